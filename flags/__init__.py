@@ -1,0 +1,1 @@
+"""The flag presets, which the wheel ships as `kerakd.presets`."""

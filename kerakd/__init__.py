@@ -1,0 +1,1 @@
+"""One small TFLite file that gives any word a vector and splits it into morphs."""

@@ -1,0 +1,1 @@
+"""Scores and reports, computed from an exported encoder and saved arrays."""

@@ -1,0 +1,1 @@
+"""Text rules, configuration, file metadata and errors. Imports nothing else of kerakd."""

@@ -1,0 +1,101 @@
+"""The rules that turn text into model input. Every host follows the same ones.
+
+    text --normalise--> --split--> words --pack--> rows of code points --the graph folds case--> ids
+
+`fold` gives the spelling that the graph sees, so that word lists can be matched with it.
+"""
+
+import functools
+import re
+import string
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+MAX_CHARS = 32
+"""The width of a row. A longer word keeps its first and last `MAX_CHARS // 2` code points."""
+
+SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\u1680\u200b\u2028\u2029\ufeff"
+"""The white space that is left after NFKC."""
+
+SEPARATORS = (
+    SPACES
+    + string.punctuation.replace("'", "")
+    + "¡§«¶·»¿،؛؟۔।॥‐‒–—―‘‚‛“”„‟†‡•‹›、。〈〉《》「」『』【】・"
+)
+"""A text is cut at these: a list, since hosts disagree on what Unicode classes hold."""
+
+APOSTROPHES = "'’"
+"""These stay inside a word (`don't`), and are trimmed from its ends."""
+
+_LAST_CASED = 0x1E943  # No later code point has a case.
+
+
+@functools.cache
+def folds(cased: bool) -> dict[str, str]:
+    """Returns every character that a model reads as something else, and what it reads."""
+    table = {"\0": "\ufffd", "’": "'", **dict.fromkeys(SPACES.replace(" ", ""), " ")}
+    if not cased:
+        for char in map(chr, range(_LAST_CASED + 1)):
+            if char.casefold() != char and unicodedata.is_normalized("NFKC", char):
+                table[char] = unicodedata.normalize("NFKC", char.casefold())
+        table["İ"] = "i"  # Unicode would leave a second dot on it.
+    return {char: folded for char, folded in table.items() if folded != char}
+
+
+@functools.cache
+def replacements(cased: bool) -> dict[str, str]:
+    """Returns the folds that are left to the host: one-to-many ones, and NUL, which pads rows."""
+    return {char: to for char, to in folds(cased).items() if len(to) > 1 or char == "\0"}
+
+
+@functools.cache
+def _fold_table(cased: bool) -> dict[int, str]:
+    return str.maketrans(folds(cased))
+
+
+def fold(word: str, cased: bool = False) -> str:
+    """Returns a word as a model reads it: `Straße` gives `strasse`, and `της` gives `τησ`."""
+    return unicodedata.normalize("NFKC", word).translate(_fold_table(cased))
+
+
+class Normaliser:
+    """Applies NFKC and then a model's replacements."""
+
+    def __init__(self, replacements: Mapping[str, str]):
+        self._replacements = dict(replacements)
+        self._pattern = re.compile("|".join(map(re.escape, replacements)))
+
+    def __call__(self, text: str) -> str:
+        if text.isascii() and "\0" not in text:
+            return text
+        text = unicodedata.normalize("NFKC", text)
+        return self._pattern.sub(lambda found: self._replacements[found[0]], text)
+
+
+_SEPARATOR = re.compile(f"[{re.escape(SEPARATORS)}]+")
+
+
+def split(text: str) -> list[str]:
+    """Returns the words of a normalised text."""
+    words = (piece.strip(APOSTROPHES) for piece in _SEPARATOR.split(text))
+    return [word for word in words if word]
+
+
+def clip(word: str) -> str:
+    """Returns a word that fits a row: the word itself, or its head and its tail."""
+    half = MAX_CHARS // 2
+    return word if len(word) <= MAX_CHARS else word[:half] + word[-half:]
+
+
+def pack(words: Sequence[str], width: int = MAX_CHARS) -> np.ndarray:
+    """Returns normalised words as zero-padded int32 rows of code points, `(len(words), width)`."""
+    if max(map(len, words), default=0) > MAX_CHARS:
+        words = [clip(word) for word in words]
+    return np.array(words, dtype=f"<U{width}").view(np.int32).reshape(len(words), width)
+
+
+def unpack(rows: np.ndarray) -> list[str]:
+    """Returns the words that rows of code points spell."""
+    return np.ascontiguousarray(rows, np.int32).view(f"<U{rows.shape[1]}").ravel().tolist()

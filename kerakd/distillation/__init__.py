@@ -1,0 +1,1 @@
+"""Fitting a student to its teacher, and converting it for devices."""

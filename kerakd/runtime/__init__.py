@@ -1,0 +1,1 @@
+"""Runs an exported encoder on LiteRT, without TensorFlow."""
