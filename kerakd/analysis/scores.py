@@ -1,0 +1,73 @@
+"""The scores that need no labelled data: fidelity to the teacher, and simulated typos."""
+
+import dataclasses
+import random
+
+import numpy as np
+
+from kerakd.analysis.benchmarks import misspelling_accuracy
+from kerakd.analysis.neighbours import POOL_SIZE
+from kerakd.analysis.record import Record
+from kerakd.analysis.typos import simulate_typos
+from kerakd.base.arrays import cosines
+from kerakd.runtime.encoder import Encoder
+
+MEANINGS = {
+    "fidelity_known": "Mean cosine with the teacher, for words in the lexicon",
+    "fidelity_train": "Mean cosine with the teacher, for training words",
+    "fidelity_held_out": "Mean cosine with the teacher, for words kept out of training",
+    "typos": "Share of simulated one-edit typos that are nearest their word",
+}
+
+_TYPOS = 2000
+
+
+@dataclasses.dataclass(frozen=True)
+class Group:
+    """Some words of a record, by row, and the cosine of each with the teacher."""
+
+    rows: np.ndarray
+    cosines: np.ndarray
+
+
+def run_scores(encoder: Encoder, record: Record) -> dict[str, float]:
+    """Returns the scores in `MEANINGS` that apply. A group with no words has no score."""
+    fidelity = {
+        f"fidelity_{name}": float(np.average(group.cosines, weights=record.weights[group.rows]))
+        for name, group in fidelity_groups(encoder, record).items()
+    }
+    return fidelity | typo_scores(encoder)
+
+
+def fidelity_groups(encoder: Encoder, record: Record) -> dict[str, Group]:
+    """Returns the record's `known` words (`train` without a lexicon) and its `held_out` ones.
+
+    A test word that the lexicon holds is in both: as looked up, and with its own row hidden.
+    Vectors in the teacher's own space are centred first, because they share an offset that makes
+    any two look alike. The compact space is centred already.
+    """
+    centred = not encoder.metadata.unit_length
+    origin = record.mean if centred else 0
+    outputs = encoder.outputs(record.words)
+    known = outputs["known"] > 0.5
+    shipped = cosines(outputs["vector"] - origin, record.targets - origin)
+    hidden = record.hidden_centred_cosines if centred else record.hidden_cosines
+    name, seen = ("known", known) if encoder.metadata.has_lexicon else ("train", ~record.held_out)
+    groups = {
+        name: (seen, shipped),
+        "held_out": (record.held_out, np.where(known, hidden, shipped)),
+    }
+    return {
+        name: Group(np.flatnonzero(chosen), values[chosen])
+        for name, (chosen, values) in groups.items()
+        if chosen.any()
+    }
+
+
+def typo_scores(encoder: Encoder) -> dict[str, float]:
+    """Returns `typos`, among the encoder's commonest words; or nothing if none can be misspelt."""
+    rng = random.Random(0)
+    pool = encoder.vocabulary[:POOL_SIZE]
+    words = rng.sample(pool, min(_TYPOS, len(pool)))
+    pairs = simulate_typos(words, encoder.vocabulary, rng) if words else []
+    return {"typos": misspelling_accuracy(encoder.embed, pairs, pool)} if pairs else {}
