@@ -1,0 +1,126 @@
+"""Streams vectors to word2vec text, `.npy` or JSON Lines, in memory that does not grow."""
+
+import contextlib
+import itertools
+import json
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+Batches = Iterable[tuple[list[str], np.ndarray]]
+"""Words or texts, with their vectors."""
+Nearest = Callable[[str], list[tuple[str, float]]]
+
+_NUMBERS_AT_ONCE = 1 << 15  # Few enough that the formatter works within the processor's cache.
+_DIGITS = [b"%03d" % number for number in range(1000)]
+_THOUSANDTHS = np.frombuffer(b"." + b".".join(_DIGITS), np.uint32)
+_MILLIONTHS = np.frombuffer(b" ".join(_DIGITS) + b" ", np.uint32)
+
+
+def format_rows(vectors: np.ndarray) -> Iterator[bytes]:
+    """Yields each row as `b" ".join(b"%.6f" % x for x in row)` would, with no negative zero."""
+    step = 1 + _NUMBERS_AT_ONCE // vectors.shape[1]
+    for start in range(0, len(vectors), step):
+        scaled = np.rint(vectors[start : start + step].astype(np.float64) * 1e6).astype(np.int64)
+        millionths = np.abs(scaled)
+        thousandths = millionths // 1000
+        whole = thousandths // 1000
+        places = len(str(whole.max()))
+        # Every number gets a cell of one width. The NULs that pad it are deleted at the end.
+        cell = [("sign", "u1"), ("whole", "u1", (places,)), ("high", "u4"), ("low", "u4")]
+        cells = np.empty(scaled.shape, cell)
+        cells["sign"] = (scaled < 0) * np.uint8(ord("-"))
+        cells["high"] = _THOUSANDTHS.take(thousandths - 1000 * whole)
+        cells["low"] = _MILLIONTHS.take(millionths - 1000 * thousandths)
+        for place in range(places):
+            rest = whole // 10
+            digits = whole - 10 * rest + ord("0")
+            cells["whole"][..., -1 - place] = digits * (whole > 0) if place else digits
+            whole = rest
+        cells.view(np.uint8)[:, -1] = ord("\n")
+        yield from cells.tobytes().translate(None, b"\0").splitlines()
+
+
+def distinct_keys(words: Iterable[str]) -> Iterator[str]:
+    """Yields the words that a word2vec file can hold: none blank, and the first of each key."""
+    # An unnamed SQLite database spills to disk. A set of ten million words would take a gigabyte.
+    with contextlib.closing(sqlite3.connect("")) as database:
+        database.execute("PRAGMA cache_size = -32000")
+        database.execute("CREATE TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")
+        insert = database.cursor().execute
+        try:
+            for word in words:
+                key = _key(word)
+                if key and insert("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount:
+                    yield word
+        except sqlite3.OperationalError as error:
+            raise OSError(f"Cannot keep a temporary list of the words: {error}.") from None
+
+
+def word2vec_lines(words: list[str], vectors: np.ndarray) -> bytes:
+    """Returns a line for each word. White space within a word is written as `_`."""
+    rows = zip(map(_key, words), format_rows(vectors), strict=True)
+    return b"".join([b"%b %b\n" % row for row in rows])
+
+
+def write_word2vec(file: IO[bytes], batches: Batches, dim: int, spool: Path | None = None) -> None:
+    """Writes word2vec text. Pass the words through `distinct_keys` first.
+
+    The header holds the count, so rows wait in a temporary file in the folder `spool`.
+    """
+    chunks = ((len(words), word2vec_lines(words, vectors)) for words, vectors in batches)
+    with _counted(file, chunks, spool) as count:
+        file.write(b"%d %d\n" % (count, dim))
+
+
+def write_npy(file: IO[bytes], batches: Batches, dim: int, spool: Path | None = None) -> None:
+    """Writes a float32 matrix that `numpy.load` reads. `spool` is as for `write_word2vec`."""
+    chunks = ((len(vectors), np.asarray(vectors, "<f4").tobytes()) for _, vectors in batches)
+    with _counted(file, chunks, spool) as count:
+        header = {"descr": "<f4", "fortran_order": False, "shape": (count, dim)}
+        np.lib.format.write_array_header_1_0(file, header)
+
+
+def write_jsonl(
+    file: IO[bytes], batches: Batches, field: str = "word", nearest: Nearest | None = None
+) -> None:
+    """Writes `{field: ..., "vector": [...]}` for each item, with its `nearest` words if given."""
+    dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    for items, vectors in batches:
+        for item, row in zip(items, format_rows(vectors), strict=True):
+            head = f'"{field}":{dump(item)}'
+            if nearest:
+                head += f',"nearest":{dump([(w, round(float(c), 6)) for w, c in nearest(item)])}'
+            file.write(b'{%b,"vector":[%b]}\n' % (head.encode(), row.replace(b" ", b",")))
+        file.flush()
+
+
+def batched(items: Iterable[str], size: int) -> Iterator[list[str]]:
+    """Yields lists of `size` items, the last of them shorter."""
+    items = iter(items)
+    while batch := list(itertools.islice(items, size)):
+        yield batch
+
+
+def _key(word: str) -> bytes:
+    return "_".join(word.split()).encode()
+
+
+@contextlib.contextmanager
+def _counted(
+    file: IO[bytes], chunks: Iterable[tuple[int, bytes]], spool: Path | None
+) -> Iterator[int]:
+    """Yields the number of rows in `chunks`, for a header, and then appends them to `file`."""
+    with tempfile.TemporaryFile(dir=spool) as waiting:
+        count = 0
+        for rows, chunk in chunks:
+            count += rows
+            waiting.write(chunk)
+        yield count
+        waiting.seek(0)
+        shutil.copyfileobj(waiting, file, 1 << 20)
