@@ -1,0 +1,183 @@
+"""Transformer teachers, from the Hugging Face hub or a local folder. Needs the `hub` extra."""
+
+import hashlib
+import importlib.util
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from kerakd.base.errors import InputError
+from kerakd.sources.cache import VectorCache
+from kerakd.sources.frequencies import restore_final_sigma
+from kerakd.sources.vocabulary import as_words
+
+_RECIPE = 1
+"""Part of the cache key. Raise it when a change to this file changes any vector."""
+
+_MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_BATCH_TOKENS = 1024
+_MAX_WORD_CHARS = 100
+_NO_CODE = {"trust_remote_code": False, "local_files_only": True}
+
+_Encode = Callable[[list[str]], np.ndarray]
+
+
+class HubTeacher:
+    """Gives each word, alone, to a transformer. Only safetensors weights are read, and no code.
+
+    A word that is blank, or that the tokenizer cannot spell, gets a zero row.
+
+    Args:
+        spec: `hf:NAME`, `hf:NAME@REVISION` or a folder.
+        layer: Take the mean of the word's own pieces at this layer: 0 is the embeddings, and -1
+            the last. By default a sentence-transformers model gives its own output, and any other
+            model is read a quarter of the way up, before its pieces have blended with [CLS].
+        cache_dir: Where vectors are kept; by default, the user's cache folder.
+    """
+
+    def __init__(self, spec: str, layer: int | None = None, cache_dir: str | Path | None = None):
+        if not importlib.util.find_spec("sentence_transformers"):
+            raise InputError(f"{spec} needs the hub extra. Run: pip install 'kerakd[hub]'")
+        folder = Path(spec.removeprefix("hf:")).expanduser()
+        local = folder.is_dir() and spec != "hf:"
+        self.name = folder.resolve().name if local else spec
+        try:
+            folder = folder if local else _download(spec.removeprefix("hf:"))
+            _check_files(folder)
+            if layer is None and (folder / "modules.json").is_file():
+                self._tokenizer, self._encode = _load_sentence_model(folder)
+            else:
+                self._tokenizer, self._encode, layer = _load_layer(folder, layer)
+            self.dim: int = self._encode(["a"]).shape[1]
+        except Exception as error:  # The hub libraries share no base class for their errors.
+            reason = " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
+            raise InputError(f"Cannot load the teacher {spec}: {reason}.") from error
+        self.licence = _read_licence(folder)
+        self._cache = VectorCache(f"{_RECIPE} {_digest(folder)} {layer}", self.dim, cache_dir)
+
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """Returns float32 `(len(words), dim)`, from the cache where it can."""
+        words = as_words(words)
+        with tqdm(total=len(words), desc="Teacher", unit=" words", delay=2, smoothing=0.05) as bar:
+            return self._cache.embed(words, lambda some: self._compute(some, bar), bar.update)
+
+    def _compute(self, words: Sequence[str], bar: tqdm) -> np.ndarray:
+        # Tokenizers refuse lone surrogates.
+        texts = [word[:_MAX_WORD_CHARS].encode(errors="replace").decode() for word in words]
+        texts = [restore_final_sigma(text) for text in texts]
+        lengths = np.array(self._count_pieces(texts) if texts else [], int)
+        bar.update(int((lengths == 0).sum()))
+        vectors = np.zeros((len(texts), self.dim), np.float32)
+        # Batches of one length need no padding, which would otherwise be most of the work.
+        for length in np.unique(lengths[lengths > 0]):
+            rows = np.flatnonzero(lengths == length)
+            size = max(1, _BATCH_TOKENS // (length + 2))
+            for batch in np.split(rows, range(size, len(rows), size)):
+                vectors[batch] = self._encode([texts[row] for row in batch])
+                bar.update(len(batch))
+        return vectors
+
+    def _count_pieces(self, texts: list[str]) -> list[int]:
+        """Returns how many pieces spell each text, or 0 if they cannot."""
+        if not callable(self._tokenizer):  # A static model, which pads nothing.
+            return [int(bool(text.strip())) for text in texts]
+        pieces = self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+        unknown = self._tokenizer.unk_token_id
+        return [
+            len(ids) if text.strip() and unknown not in ids else 0
+            for text, ids in zip(texts, pieces, strict=True)
+        ]
+
+
+def _download(name: str) -> Path:
+    import huggingface_hub
+
+    repo, _, revision = name.partition("@")
+    folder = huggingface_hub.snapshot_download(
+        repo,
+        revision=revision or None,
+        allow_patterns=[*_MODEL_FILES, "README.md"],
+        ignore_patterns=["onnx/*", "openvino/*", "coreml/*"],
+    )
+    return Path(folder)
+
+
+def _check_files(folder: Path) -> None:
+    if not any((folder / name).is_file() for name in ("config.json", "modules.json")):
+        raise InputError("a model's folder holds config.json or modules.json; found neither")
+    # sentence-transformers would fall back on a pickle for any module that has nothing else.
+    homes = {file.parent for file in folder.rglob("*.safetensors")}
+    if not homes or any(file.parent not in homes for file in folder.rglob("*_model*.bin")):
+        raise InputError("weights must be safetensors, as pickles can run code. Convert them")
+
+
+def _load_sentence_model(folder: Path) -> tuple[Any, _Encode]:
+    import sentence_transformers
+
+    model = sentence_transformers.SentenceTransformer(
+        str(folder), model_kwargs={"use_safetensors": True}, **_NO_CODE
+    ).float()
+
+    def encode(texts: list[str]) -> np.ndarray:
+        return model.encode(texts, batch_size=len(texts), show_progress_bar=False)
+
+    return getattr(model, "tokenizer", None), encode
+
+
+def _load_layer(folder: Path, layer: int | None) -> tuple[Any, _Encode, int]:
+    import torch
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(folder, **_NO_CODE)
+    depth = config.num_hidden_layers
+    if layer is not None and not -depth - 1 <= layer <= depth:
+        raise InputError(f"the layer must be from 0 to {depth}; got {layer}")
+    layer = depth // 4 if layer is None else layer % (depth + 1)
+    # Later layers are never read. One stays, because some models normalise their last.
+    config.num_hidden_layers = min(depth, layer + 1)
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # It would list every weight that goes unused.
+    try:
+        model, loading = transformers.AutoModel.from_pretrained(
+            folder, config=config, use_safetensors=True, output_loading_info=True, **_NO_CODE
+        )
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+    if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+        raise InputError(f"its weights lack {missing[0]}")
+    model = model.float().eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    # RoBERTa and its like spell a word differently unless a space comes before it.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        folder, add_prefix_space=True, **_NO_CODE
+    )
+
+    def encode(texts: list[str]) -> np.ndarray:
+        inputs = tokenizer(
+            texts, truncation=True, return_special_tokens_mask=True, return_tensors="pt"
+        ).to(model.device)
+        own = 1 - inputs.pop("special_tokens_mask")[..., None]
+        with torch.inference_mode():
+            states = model(**inputs, output_hidden_states=True).hidden_states[layer]
+        return ((states * own).sum(1) / own.sum(1)).cpu().numpy()
+
+    return tokenizer, encode, layer
+
+
+def _digest(folder: Path) -> str:
+    """Returns a hash of the weights, configuration and tokenizer."""
+    digest = hashlib.sha256()
+    for file in sorted(file for pattern in _MODEL_FILES for file in folder.rglob(pattern)):
+        with file.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _read_licence(folder: Path) -> str:
+    card = folder / "README.md"
+    text = card.read_text("utf-8", "replace") if card.is_file() else ""
+    found = re.search(r"^license: *[\"']?([\w.-]+)", text, re.MULTILINE)
+    return found[1] if found else ""
