@@ -188,7 +188,9 @@ def _follow(words: Sequence[str], chosen: np.ndarray) -> list[Cuts]:
         # Where two morphs could each claim a letter, a far better attested suffix takes it:
         # `citi-es` over `cit-ies`, and `bak-ed` over `bake-d`.
         places = [cut]
-        if kind == _Kind.CHANGED:
+        if kind == _Kind.CHANGED and affix == 1 and cut - 1 in cuts(parent):
+            places = [cut - 1]  # Siblings share a stem: `box-es` beside `box-ed`.
+        elif kind == _Kind.CHANGED:
             places += [cut + 1, cut - 1]
         elif word[cut - 1] == weak_letter and partner < 0:
             places += [cut - 1]
