@@ -1,0 +1,70 @@
+"""Cuts words into morphs.
+
+usage: python -m kerakd.segment [flags] [WORD...]
+
+  python -m kerakd.segment uneventfully
+  python -m kerakd.segment --format=tree --input=words.txt
+
+With no WORD and no --input, it reads standard input. A line is one word, less the white space at
+its ends, and every word gives one line. Put -- before a word that starts with a dash.
+
+Formats:
+  flat  un event ful ly
+  tree  [[un [event ful]] ly]
+  json  An object with the pieces, the tree, the gate and the known words that the vector drew on.
+"""
+
+import dataclasses
+import sys
+
+from kerakd.base import cli
+from kerakd.base.errors import InputError
+from kerakd.base.options import Options, option
+
+_BATCH = 4096
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class SegmentOptions(Options):
+    """Flags:"""
+
+    model: str = option("", "An encoder file. The default is the bundled English one.")
+    input: str = option("", "A UTF-8 file with a word on each line, or - for standard input.")
+    format: str = option("flat", "flat, tree or json.", choices=("flat", "tree", "json"))
+
+
+def main(argv: list[str]) -> None:
+    """Runs the command."""
+    options, words = cli.parse(argv, __doc__, SegmentOptions)
+    if words and options.input:
+        raise InputError(f"Give words or --input, not both; got {words[0]!r} and {options.input}.")
+    for word in words:
+        if any("\ud800" <= char <= "\udfff" for char in word):
+            raise InputError(f"Words must be UTF-8; got {word!a}. Check the terminal's encoding.")
+
+    # NumPy and LiteRT are imported only now, so that --help is quick.
+    from kerakd import load
+    from kerakd.readers.lines import read_lines
+    from kerakd.runtime.writers import batched
+
+    encoder = load(options.model or None)
+    encoder.segment([])  # A model without morphs says so now, before any input is awaited.
+    typed = not words and options.input in ("", "-") and sys.stdin.isatty()
+    items = map(str.strip, words or read_lines(options.input or "-"))
+    for batch in batched(items, 1 if typed else _BATCH):
+        if options.format == "flat":
+            lines = [_one_line(" ".join(pieces)) for pieces in encoder.segment(batch)]
+        elif options.format == "tree":
+            lines = [_one_line(str(encoder.explain(word).tree)) for word in batch]
+        else:
+            lines = [encoder.explain(word).to_json() for word in batch]
+        sys.stdout.buffer.write("\n".join(lines).encode() + b"\n")
+        sys.stdout.buffer.flush()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+if __name__ == "__main__":
+    cli.run(main)
