@@ -1,0 +1,58 @@
+"""Tensor helpers that keep the exported graph short."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+Tensor = Any
+Shape = tuple[int | None, ...]
+
+
+def gather(table: Tensor, indices: Tensor, axis: int = 0) -> Tensor:
+    """`ops.take` without the three operators that it spends on negative indices."""
+    if keras.backend.backend() != "tensorflow":
+        return ops.take(table, indices, axis=axis)
+    import tensorflow as tf
+
+    return tf.gather(ops.convert_to_tensor(table), indices, axis=axis)
+
+
+def pick(values: Tensor, columns: Tensor) -> Tensor:
+    """`ops.take_along_axis` along axis 1, as one operator."""
+    if keras.backend.backend() != "tensorflow":
+        return ops.take_along_axis(values, columns, axis=1)
+    import tensorflow as tf
+
+    return tf.gather(values, columns, batch_dims=1)
+
+
+def gather_ints(table: Tensor, indices: Tensor) -> Tensor:
+    """Reads a narrow table as int32. Casting first would make the converter widen the table."""
+    return ops.cast(gather(table, indices), "int32")
+
+
+def narrowest(largest: int) -> str:
+    """Returns the smallest type that LiteRT can gather and that holds 0 to `largest`."""
+    return next(name for name in ("uint8", "int16", "int32") if largest <= np.iinfo(name).max)
+
+
+def floats(x: Tensor) -> Tensor:
+    """Casts to float32, in which LiteRT's arithmetic is vectorised and its broadcasts are fast."""
+    return ops.cast(x, "float32")
+
+
+def step(x: Tensor) -> Tensor:
+    """For whole numbers held as floats: 1 where `x >= 1`, else 0."""
+    return ops.minimum(ops.relu(x), 1.0)
+
+
+def same(x: Tensor, y: Tensor) -> Tensor:
+    """For whole numbers held as floats: 1 where `x == y`, else 0."""
+    return ops.relu(1.0 - ops.abs(x - y))
+
+
+def unit(x: Tensor) -> Tensor:
+    """Scales the last axis to length one. Zeros stay zeros."""
+    return x * ops.rsqrt(ops.sum(x * x, axis=-1, keepdims=True) + 1e-12)

@@ -1,0 +1,49 @@
+"""The known words' vectors and pooling weights, quantised."""
+
+from typing import Self
+
+import keras
+import numpy as np
+from keras import ops
+
+from kerakd.parts.tables import Tables
+from kerakd.parts.tensors import Tensor, floats, gather, gather_ints
+from kerakd.sources.quantisation import Quantiser
+
+
+@keras.saving.register_keras_serializable("kerakd")
+class VectorStore(Tables):
+    """Decodes rows as `Quantiser.decode` does. Row 0 is a zero vector that weighs nothing."""
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, weights: np.ndarray, quantiser: Quantiser) -> Self:
+        """Stores vectors, and pooling weights between 0 and 1, in rows 1 onwards."""
+        codes, gains = quantiser.encode(vectors)
+        gains = np.maximum(gains, gains.max() * 1e-3 + 1e-12)
+        levels = np.r_[0, np.geomspace(gains.min(), gains.max(), 255)].astype(np.float32)
+        nearest_levels = np.searchsorted((levels[2:] + levels[1:-1]) / 2, gains) + 1
+        return cls.holding(
+            codes=np.pad(codes, [(1, 0), (0, 0)]),
+            codebook=quantiser.codebook,
+            spread=quantiser.spread.astype(np.float32),
+            gains=np.r_[0, nearest_levels].astype(np.uint8),
+            levels=levels,
+            weights=np.r_[0, np.maximum(np.round(255 * weights), 1)].astype(np.uint8),
+        )
+
+    @property
+    def quantiser(self) -> Quantiser:
+        """The quantiser that coded the rows."""
+        return Quantiser(self.tables["codebook"].numpy(), self.tables["spread"].numpy())
+
+    def vectors(self, rows: Tensor) -> Tensor:
+        """Returns `(..., dim)` for rows `(...)`."""
+        tables, dim = self.tables, self.tables["spread"].shape[0]
+        pieces = gather(tables["codebook"], gather_ints(tables["codes"], rows))
+        joined = ops.reshape(pieces, (-1, *rows.shape[1:], pieces.shape[-2] * pieces.shape[-1]))
+        gains = gather(tables["levels"], gather_ints(tables["gains"], ops.expand_dims(rows, -1)))
+        return joined[..., :dim] * tables["spread"] * gains
+
+    def pooling_weights(self, rows: Tensor) -> Tensor:
+        """Returns each row's weight in the sum that makes a text's vector."""
+        return floats(gather(self.tables["weights"], rows)) * (1 / 255)
