@@ -202,10 +202,14 @@ def _follow(words: Sequence[str], chosen: np.ndarray) -> list[Cuts]:
 
 
 def _suffix_uses(words: Sequence[str], chosen: np.ndarray) -> Counter[str]:
-    """Counts each suffix, less its commonest letter before: that leaves little of `-d`."""
+    """Counts each suffix, less its uses on parents with the likeliest last letter.
+
+    That leaves little of `-d` or `-ies`, which only ever follow parents in `e` or `y`.
+    """
     before: dict[str, Counter[str]] = defaultdict(Counter)
-    for child, cut in chosen[chosen["kind"] == _Kind.SUFFIX][["child", "stem"]].tolist():
-        before[words[child][cut:]][words[child][cut - 1]] += 1
+    suffixed = chosen[np.isin(chosen["kind"], (_Kind.SUFFIX, _Kind.CHANGED))]
+    for child, parent, cut in suffixed[["child", "parent", "stem"]].tolist():
+        before[words[child][cut:]][words[parent][-1]] += 1
     return Counter({suffix: n.total() - max(n.values()) for suffix, n in before.items()})
 
 
