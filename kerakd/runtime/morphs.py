@@ -19,6 +19,7 @@ from kerakd.base.text import MAX_CHARS, unpack
 # A grapheme cluster. `\X` alone takes quadratic time over a row of flags.
 _CLUSTER = r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X"
 _STRIDE = MAX_CHARS // 2
+_KNOWN_BONUS = 0.2  # A non-word such as `unevent` is near the whole merely by sharing its parts.
 _MAX_NESTED = 16  # More pieces than this make a flat tree: they are no word, and each costs a call.
 
 
@@ -30,7 +31,6 @@ class MorphEncoder(Protocol):
     @property
     def vocabulary(self) -> Sequence[str]: ...
     def normalise(self, text: str, /) -> str: ...
-    def embed(self, words: list[str], /) -> np.ndarray: ...
     def outputs(self, words: list[str], /) -> Mapping[str, np.ndarray]: ...
     def boundaries(self, normalised_words: list[str], /) -> np.ndarray: ...
 
@@ -182,8 +182,9 @@ def _grow_tree(encoder: MorphEncoder, pieces: tuple[str, ...]) -> MorphTree:
     """Peels off whichever end leaves the remainder nearer the whole, and so on inwards."""
     if not 2 < len(pieces) <= _MAX_NESTED:
         return MorphTree(pieces)
-    vectors = encoder.embed(["".join(part) for part in (pieces, pieces[:-1], pieces[1:])])
-    without_last, without_first = cosines(vectors[1:], vectors[:1])
+    outputs = encoder.outputs(["".join(part) for part in (pieces, pieces[:-1], pieces[1:])])
+    near = cosines(outputs["vector"][1:], outputs["vector"][:1])
+    without_last, without_first = near + _KNOWN_BONUS * outputs["known"][1:]
     if without_last >= without_first:
         return MorphTree((_grow_tree(encoder, pieces[:-1]), pieces[-1]))
     return MorphTree((pieces[0], _grow_tree(encoder, pieces[1:])))

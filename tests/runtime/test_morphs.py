@@ -31,11 +31,9 @@ class FakeEncoder:
             row[[found.start() for found in re.finditer(self.pattern, word)]] = 0.75
         return rows
 
-    def embed(self, words):
-        return np.array([[1.0, 0.0] if word in self.near else [0.0, 1.0] for word in words])
-
     def outputs(self, words):
         return {
+            "vector": np.array([[1, 0] if word in self.near else [0, 1] for word in words]),
             "gate": text.pack(words) % 100 / 100,
             "known": np.array([word in self.vocabulary for word in words]),
             "confidence": np.full(len(words), 0.7, np.float32),
@@ -119,6 +117,7 @@ def test_pieces_spell_any_input_and_agree_with_the_explanation(word):
     ("near", "tree"),
     [
         (["uneventfully", "uneventful", "eventful"], "[[un [event ful]] ly]"),
+        ([], "[[un [event ful]] ly]"),  # All are as near, and only `eventful` is known.
         (["uneventfully", "eventfully", "eventful"], "[un [[event ful] ly]]"),
     ],
 )
