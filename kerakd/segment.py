@@ -21,8 +21,6 @@ from kerakd.base import cli
 from kerakd.base.errors import InputError
 from kerakd.base.options import Options, option
 
-_BATCH = 4096
-
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SegmentOptions(Options):
@@ -44,21 +42,19 @@ def main(argv: list[str]) -> None:
 
     # NumPy and LiteRT are imported only now, so that --help is quick.
     from kerakd import load
-    from kerakd.readers.lines import read_lines
-    from kerakd.runtime.writers import batched
+    from kerakd.readers.lines import read_blocks
 
     encoder = load(options.model or None)
     encoder.segment([])  # A model without morphs says so now, before any input is awaited.
-    typed = not words and options.input in ("", "-") and sys.stdin.isatty()
-    items = map(str.strip, words or read_lines(options.input or "-"))
-    for batch in batched(items, 1 if typed else _BATCH):
+    for block in [words] if words else read_blocks(options.input or "-"):
+        batch = [line.strip() for line in block]
         if options.format == "flat":
             lines = [_one_line(" ".join(pieces)) for pieces in encoder.segment(batch)]
         elif options.format == "tree":
             lines = [_one_line(str(encoder.explain(word).tree)) for word in batch]
         else:
             lines = [encoder.explain(word).to_json() for word in batch]
-        sys.stdout.buffer.write("\n".join(lines).encode() + b"\n")
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
         sys.stdout.buffer.flush()
 
 
