@@ -45,6 +45,7 @@ class Record:
         mean: The mean target of the whole list.
         pool: The commonest words.
         queries: Words chosen at random, by kind: `common`, `rare` and `misspelt`.
+        meant: The word behind each misspelt query.
         teacher_neighbours: The words of `pool` nearest each query, by the teacher.
         layers: The names of the student's layers.
         probes: The words whose characters were substituted.
@@ -62,6 +63,7 @@ class Record:
     mean: np.ndarray
     pool: list[str]
     queries: dict[str, list[str]]
+    meant: dict[str, str]
     teacher_neighbours: dict[str, list[str]]
     layers: list[str]
     probes: list[str]
@@ -123,7 +125,7 @@ def collect_record(
     mean = targets.mean(0, dtype=np.float64).astype(np.float32)
 
     pool = [str(word) for word in words[:POOL_SIZE]]
-    queries = _choose_queries(words, pool, rng)
+    queries, meant = _choose_queries(words, pool, rng)
     asked = [word for kind in queries.values() for word in kind]
     found = neighbours(asked, teach(asked), pool, targets[: len(pool)])
 
@@ -141,6 +143,7 @@ def collect_record(
         mean=mean,
         pool=pool,
         queries=queries,
+        meant=meant,
         teacher_neighbours=dict(zip(asked, found, strict=True)),
         layers=list(importance),
         probes=probes,
@@ -167,16 +170,17 @@ def _sample_ranks(
 
 def _choose_queries(
     words: Sequence[str], pool: list[str], rng: random.Random
-) -> dict[str, list[str]]:
+) -> tuple[dict[str, list[str]], dict[str, str]]:
     half = (len(words) + 1) // 2
     common = pool[: min(half, 3000)]
     rare = rng.sample(range(half, len(words)), min(200, len(words) - half))
-    typos = simulate_typos(_choose(common, 5 * _QUERIES, rng), words, rng)
-    return {
+    meant = dict(simulate_typos(_choose(common, 5 * _QUERIES, rng), words, rng)[:_QUERIES])
+    queries = {
         "common": _choose(common, _QUERIES, rng),
         "rare": _choose([str(words[rank]) for rank in rare], _QUERIES, rng),
-        "misspelt": list(dict(typos))[:_QUERIES],
+        "misspelt": list(meant),
     }
+    return queries, meant
 
 
 def _choose(words: list[str], count: int, rng: random.Random) -> list[str]:

@@ -1,7 +1,7 @@
 """Streams vectors to word2vec text, `.npy` or JSON Lines, in memory that does not grow."""
 
 import contextlib
-import itertools
+import functools
 import json
 import shutil
 import sqlite3
@@ -43,21 +43,22 @@ def format_rows(vectors: np.ndarray) -> Iterator[bytes]:
             cells["whole"][..., -1 - place] = digits * (whole > 0) if place else digits
             whole = rest
         cells.view(np.uint8)[:, -1] = ord("\n")
-        yield from cells.tobytes().translate(None, b"\0").splitlines()
+        yield from cells.tobytes().translate(None, b"\0").split(b"\n")[:-1]
 
 
-def distinct_keys(words: Iterable[str]) -> Iterator[str]:
-    """Yields the words that a word2vec file can hold: none blank, and the first of each key."""
+def distinct_keys(batches: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Keeps the words that a word2vec file can hold: none blank, and the first of each key."""
     # An unnamed SQLite database spills to disk. A set of ten million words would take a gigabyte.
     with contextlib.closing(sqlite3.connect("")) as database:
         database.execute("PRAGMA cache_size = -32000")
         database.execute("CREATE TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")
-        insert = database.cursor().execute
+        insert = functools.partial(
+            database.cursor().execute, "INSERT OR IGNORE INTO seen VALUES (?)"
+        )
         try:
-            for word in words:
-                key = _key(word)
-                if key and insert("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount:
-                    yield word
+            for words in batches:
+                keys = ((word, _key(word)) for word in dict.fromkeys(words))
+                yield [word for word, key in keys if key and insert((key,)).rowcount]
         except sqlite3.OperationalError as error:
             raise OSError(f"Cannot keep a temporary list of the words: {error}.") from None
 
@@ -98,13 +99,6 @@ def write_jsonl(
                 head += f',"nearest":{dump([(w, round(float(c), 6)) for w, c in nearest(item)])}'
             file.write(b'{%b,"vector":[%b]}\n' % (head.encode(), row.replace(b" ", b",")))
         file.flush()
-
-
-def batched(items: Iterable[str], size: int) -> Iterator[list[str]]:
-    """Yields lists of `size` items, the last of them shorter."""
-    items = iter(items)
-    while batch := list(itertools.islice(items, size)):
-        yield batch
 
 
 def _key(word: str) -> bytes:

@@ -29,7 +29,7 @@ def test_many_rows_are_formatted_in_order():
 
 def test_gensim_loads_words_with_spaces_repeats_and_blanks(tmp_path):
     given = ["new york", "", "привет", "new\u00a0york", " ", "a\nb", "привет", "null", "a\0"]
-    words = list(writers.distinct_keys(given))
+    words = [word for batch in writers.distinct_keys([given[:4], given[4:]]) for word in batch]
     vectors = np.arange(10, dtype=np.float32).reshape(5, 2) / 8
     with (tmp_path / "out.vec").open("wb") as file:
         writers.write_word2vec(file, [(words[:2], vectors[:2]), (words[2:], vectors[2:])], 2)

@@ -1,0 +1,62 @@
+"""Scores an encoder file.
+
+usage: python -m kerakd.evaluate [--model=FILE] [--similarity=F,F] [--misspellings=F,F] ...
+
+With no test set, it gives fidelity to the teacher and the share of simulated typos that are
+mended. docs/evaluation.md defines each figure and says where to get the public sets.
+"""
+
+import dataclasses
+import json
+
+from kerakd.base import cli
+from kerakd.base.errors import InputError
+from kerakd.base.options import Options, option
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class EvaluateOptions(Options):
+    """Flags:"""
+
+    model: str = option("", "An encoder file. The default is the bundled English one.")
+    similarity: tuple[str, ...] = option((), "Files of two words and a rating on each line.")
+    sentences: tuple[str, ...] = option((), "Files of two sentences and a rating on each line.")
+    misspellings: tuple[str, ...] = option((), "Files of misspellings and the words meant.")
+    pool: str = option(
+        "",
+        "A list of the words that a misspelling may be taken for. The default is the model's "
+        "50,000 commonest.",
+    )
+    morphs: tuple[str, ...] = option((), "Morpho Challenge files of words and their morphs.")
+    json: bool = option(False, "Print one JSON object of `scores` and `notes`, each by name.")
+
+
+def main(argv: list[str]) -> None:
+    """Runs the command."""
+    options, rest = cli.parse(argv, __doc__, EvaluateOptions)
+    if rest:
+        raise InputError(f"Files go in flags, with commas between; got {rest[0]!r}. See --help.")
+    if options.pool and not options.misspellings:
+        raise InputError("--pool is for scoring misspellings. Add --misspellings=FILE.")
+
+    # NumPy and LiteRT are imported only now, so that --help is quick.
+    from kerakd import load
+    from kerakd.analysis import summary
+
+    encoder = load(options.model or None)
+    scores = [
+        *summary.similarity_scores(encoder.embed, options.similarity, "similarity"),
+        *summary.similarity_scores(encoder.embed_text, options.sentences, "sentences"),
+        *summary.misspelling_scores(encoder, options.misspellings, options.pool),
+        *summary.morph_scores(encoder.segment, options.morphs),
+    ] or [*summary.own_scores(encoder)]
+    if options.json:
+        values = {score.name: score.value for score in scores}
+        print(json.dumps({"scores": values, "notes": {score.name: score.note for score in scores}}))
+    else:
+        for name, value, note in scores:
+            print(f"{name:{max(len(score.name) for score in scores)}} {value:8.3f}  {note}")
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,102 @@
+import dataclasses
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+import kerakd
+from kerakd.analysis import page
+from kerakd.analysis.record import Record, collect_record
+from kerakd.base.errors import InputError
+
+AWKWARD = ["<script>", "$x^2$", "привет", '"><img>', "{{7*7}}"]
+
+
+@pytest.fixture
+def run(student_run, tmp_path):
+    for name in ("encoder.tflite", "record.npz", "metrics.json"):
+        shutil.copy(student_run / name, tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def awkward_run(run):
+    """A run whose record holds five awkward words and no test word, so the page shows them all."""
+    encoder = kerakd.load(run / "encoder.tflite")
+    embed, fingerprint = encoder.embed, encoder.metadata.fingerprint
+    arrays = AWKWARD, embed(AWKWARD), np.zeros(5, bool)
+    record = collect_record(*arrays, embed, embed, lambda w: {"all": embed(w)}, 0, fingerprint)
+    record.save(run / "record.npz")
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+def opened(browser, path, width):
+    """Returns a tab that shows the page, having checked that all of it loads and fits."""
+    tab = browser.new_page(viewport={"width": width, "height": 800})
+    requests, messages = [], []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.on("console", lambda message: messages.append(message.text))
+    tab.goto(path.as_uri())
+    assert (requests, messages) == ([path.as_uri()], [])
+    assert min(tab.evaluate("[...document.images].map(image => image.naturalWidth)")) > 0
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    return tab
+
+
+def test_the_report_of_a_run_shows_its_scores_and_every_section(browser, student_run):
+    tab = opened(browser, student_run / "report.html", 1200)
+    scores = json.loads((student_run / "metrics.json").read_text())["scores"]
+    assert tab.inner_text("#fidelity_held_out strong") == f"{scores['fidelity_held_out']:.3f}"
+    for section in ("gate", "training", "fidelity", "characters"):
+        assert tab.locator(f"#{section} img").count() > 0
+    assert len(tab.locator("#nearest tbody td").nth(1).locator("bdi").all()) == 7
+    assert "µs" in tab.inner_text("#cost")
+
+
+def test_awkward_words_stay_text_at_phone_width(browser, awkward_run):
+    tab = opened(browser, page.write_report(awkward_run), 360)
+    assert set(AWKWARD) <= set(tab.locator("#nearest tbody th > bdi").all_inner_texts())
+    assert tab.locator("script, td img, th img").count() == 0
+
+
+def test_a_plain_student_of_the_character_lm_is_described_as_one(awkward_run, monkeypatch):
+    encoder = kerakd.load(awkward_run / "encoder.tflite")
+    plain = {"has_lexicon": False, "has_morphs": False, "teacher": "character LM (bundled)"}
+    monkeypatch.setattr(encoder, "metadata", dataclasses.replace(encoder.metadata, **plain))
+    monkeypatch.setattr(page, "load", lambda path: encoder)
+    text = page.write_report(awkward_run).read_text("utf-8")
+    for phrase in ("mostly reflect spelling", "--preset=bert", "no cuts", "worst training words"):
+        assert phrase in text
+    assert "Known words" not in text
+
+
+def test_the_command_needs_no_tensorflow(run):
+    arguments = [sys.executable, "-X", "importtime", "-m", "kerakd.report", f"--run={run}"]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert "tensorflow" not in done.stderr
+    assert "with a lexicon of" in (run / "report.html").read_text("utf-8")
+
+
+def test_a_run_whose_files_are_missing_broken_or_mixed_is_refused(run):
+    (run / "metrics.json").write_text("[")
+    with pytest.raises(InputError, match=r"metrics\.json"):
+        page.write_report(run)
+    record = dataclasses.replace(Record.load(run / "record.npz"), fingerprint="other")
+    record.save(run / "record.npz")
+    with pytest.raises(InputError, match="another encoder"):
+        page.write_report(run)
+    with pytest.raises(InputError, match=r"has no encoder\.tflite"):
+        page.write_report(run / "absent")
