@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import itertools
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -13,12 +14,15 @@ from kerakd.readers.archives import PathLike, display_name
 from kerakd.readers.lines import quote, read_lines
 
 SAMPLE_ROWS = 200
-MAX_TITLE_ROWS = 10
+_MAX_HEADING_ROWS = 10
+_MAX_CELL_LINES = 20
 
-_COMMENT = re.compile(r"#+ +[^\d ]|#+$(?<=##)|sep=.$")
-_NUMBER = re.compile(r"[-+−]?[.,]?[0-9]+([.,'’ \xa0\u202f][0-9]+)*([eE][-+]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,][0-9]{3})+")
-_GAPS = str.maketrans("−", "-", "'’ \xa0\u202f")
+_LOG = logging.getLogger(__name__)
+_COMMENT = re.compile(r"#+ +[^\d ]|sep=.$|```\w*$")
+_NUMBER = re.compile(r"[-+−]?[.,]?\d+([.,．'’ \xa0\u202f]\d+)*([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+_NO_VALUE = re.compile(r"-?(nan|inf(inity)?)?|n/?a|null|none|#.+[!?A]", re.IGNORECASE)
+_GAPS = str.maketrans("−．", "-.", "'’ \xa0\u202f")
 
 
 class Row(NamedTuple):
@@ -48,6 +52,32 @@ class Table:
             "Mend or delete the line."
         )
 
+    def body(
+        self, is_data: Callable[[list[str]], bool], is_header: Callable[[list[str]], bool]
+    ) -> tuple[list[Row], list[str]]:
+        """Returns the rows below any title and header, and the header's cells if there is one.
+
+        Args:
+            is_data: Whether a row's cells are those of an entry.
+            is_header: Whether they are well-known names of columns. Any other row that is skipped
+                might have been an entry, so it gets a warning.
+        """
+        head = self.rows[:_MAX_HEADING_ROWS]
+        named = [at for at, row in enumerate(head) if is_header(row.cells)]
+        data = (at for at, row in enumerate(head) if at not in named and is_data(row.cells))
+        first = next(data, len(head))
+        known = [at + 1 for at in named if at < first]
+        start = known[-1] if known else first % len(head)
+        if start == len(self.rows):
+            raise InputError(f"{self.name} has a header and nothing below it.")
+        header = head[start - 1].cells if start else []
+        if start and not known:
+            if len(header) > 1 and _NO_VALUE.fullmatch(header[-1]):
+                raise self.error(head[start - 1], "a value in every column")
+            skipped = quote(self.delimiter.join(header))
+            _LOG.warning("%s: skipping the heading that ends with %s.", self.name, skipped)
+        return self.rows[start:], header
+
 
 def read_table(
     path: PathLike, delimiters: Sequence[str], fits: Callable[[list[str], str], float]
@@ -61,41 +91,22 @@ def read_table(
             The delimiter with the best total over the first rows is used.
     """
     name = display_name(path)
-    lines = _content_lines(read_lines(path), name)
-    sample = list(itertools.islice(lines, SAMPLE_ROWS))
+    lines = list(_content_lines(read_lines(path), name))
+    sample = [line for _, line in lines[:SAMPLE_ROWS]]
     delimiter = max(
-        delimiters, key=lambda mark: sum(fits(split_row(line, mark), mark) for _, line in sample)
+        delimiters, key=lambda mark: sum(fits(_split(line, mark), mark) for line in sample)
     )
-    rows = [
-        Row(at, cells)
-        for at, line in itertools.chain(sample, lines)
-        if (cells := split_row(line, delimiter))
-    ]
+    if delimiter in (",", ";"):
+        lines = list(_join_quoted(lines, delimiter))
+    rows = [Row(at, cells) for at, line in lines if (cells := _split(line, delimiter))]
     if not rows:
         raise InputError(f"{name} is empty.")
     return Table(name, delimiter, rows)
 
 
-def split_row(line: str, delimiter: str) -> list[str]:
-    """Returns the cells of one line."""
-    if delimiter == " ":
-        line = re.sub("[ \t]+", " ", line).strip(" ")
-    cells = line.split(delimiter) if delimiter else [line.strip()]
-    if '"' in line and len(delimiter) < 2:
-        try:
-            mark = delimiter or "\0"
-            cells = next(csv.reader([line], delimiter=mark, skipinitialspace=True, strict=True))
-        except csv.Error:
-            pass  # Not quoting: the mark is a word, or part of one.
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
 def is_number(cell: str) -> bool:
     """Returns whether a cell is written in digits. `nan` and `infinity` are words."""
-    return bool(_NUMBER.fullmatch(cell))
+    return len(cell) < 100 and bool(_NUMBER.fullmatch(cell))
 
 
 def read_numbers(table: Table, rows: Sequence[Row], column: int, *, counts: bool) -> list[float]:
@@ -123,9 +134,27 @@ def read_numbers(table: Table, rows: Sequence[Row], column: int, *, counts: bool
     return numbers
 
 
+def column_kinds(rows: Sequence[Row]) -> tuple[list[int], list[int]]:
+    """Returns the columns that mostly hold text, and those that mostly hold numbers."""
+    sample = rows[:SAMPLE_ROWS]
+    texts, numbers = [], []
+    for column in range(max(len(row.cells) for row in sample)):
+        cells = [row.cell(column) for row in sample]
+        if 2 * sum(map(is_number, cells)) > len(cells):
+            numbers.append(column)
+        elif 2 * sum(map(bool, cells)) >= len(cells):
+            texts.append(column)
+    return texts, numbers
+
+
+def has_columns(header: Sequence[str], *patterns: str) -> bool:
+    """Returns whether a row has a name for each pattern, as `find_column` matches them."""
+    return all(find_column(header, pattern) is not None for pattern in patterns)
+
+
 def find_column(header: Sequence[str], pattern: str) -> int | None:
     """Returns the first column whose whole name matches `pattern`, ignoring case and spacing."""
-    names = (re.sub(r"[\W_]", "", cell.lower()) for cell in header)
+    names = (re.sub(r"[\W_]", "", cell[:100].lower()) for cell in header)
     return next((at for at, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
 
@@ -142,3 +171,37 @@ def _content_lines(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]]
             count += 1
             limits.check_words(name, count)
             yield at, line
+
+
+def _join_quoted(lines: list[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, str]]:
+    """Joins the lines of a spreadsheet's cell that holds line breaks."""
+    start = 0
+    while start < len(lines):
+        at, line = lines[start]
+        length = 1
+        if re.search(f'(^|{delimiter})"[^{delimiter}]', line) and not _unquote(line, delimiter):
+            later = [text for _, text in lines[start : start + _MAX_CELL_LINES]]
+            joined = enumerate(itertools.accumulate(later, "{} {}".format), 1)
+            length, line = next((j for j in joined if _unquote(j[1], delimiter)), (1, line))
+        yield at, line
+        start += length
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        line = re.sub("[ \t]+", " ", line).strip(" ")
+    quoted = '"' in line and len(delimiter) < 2 and _unquote(line, delimiter)
+    cells = [cell.strip() for cell in quoted or line.split(delimiter or "\0")]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _unquote(line: str, delimiter: str) -> list[str]:
+    """Returns a line's cells, or none if its quotation marks are not CSV's but part of a word."""
+    try:
+        return next(
+            csv.reader([line], delimiter=delimiter or "\0", skipinitialspace=True, strict=True)
+        )
+    except csv.Error:
+        return []

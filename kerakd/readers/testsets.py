@@ -5,13 +5,13 @@ import re
 from kerakd.base.errors import InputError
 from kerakd.readers import tables
 from kerakd.readers.archives import PathLike
-from kerakd.readers.tables import Row, Table, find_column, is_number
+from kerakd.readers.tables import Row, Table, find_column, has_columns, is_number
 
 _RATING = "simlex999|.*mean.*|.*(score|rating|similarity|relatedness).*|sim|gold"
 _FIRST = "(word|term|sentence|text)(1|a)|w1"
 _SECOND = "(word|term|sentence|text)(2|b)|w2"
-_TYPED = "misspel(ling|t|led)(word)?|typo|(as)?typed|wrong|incorrect|error|input"
-_MEANT = "correct(ion|ed)?(word|spelling)?|(as)?meant|right|intended|target|expected|word"
+_TYPED = "misspel(ling|t|led)(word)?|typo|(as)?typed|wrong|incorrect|error|mistake|input|source"
+_MEANT = "correct(ion|ed)?(word|spelling)?|(as)?meant|right|fixed|intended|target|expected|word"
 _MEN_TAG = re.compile(r"-[nvj]$")
 
 
@@ -23,18 +23,16 @@ def read_similarity(path: PathLike) -> list[tuple[str, str, float]]:
     MTurk-771.
     """
     table = tables.read_table(path, ("\t", ";", ",", " "), lambda cells, _: _is_rated(cells))
-    head = table.rows[: tables.MAX_TITLE_ROWS]
-    start = next((at for at, row in enumerate(head) if _is_rated(row.cells)), None)
-    if start is None:
-        raise table.error(table.rows[0], "two words and a rating")
-    rows, header = table.rows[start:], table.rows[start - 1].cells if start else []
+    rows, header = table.body(_is_rated, lambda cells: has_columns(cells, _FIRST, _SECOND))
     first, second, rating = _rated_columns(table, rows, header)
-    width = min(len(row.cells) for row in rows)
+    if len(header) == 2 and not has_columns(header, _FIRST):  # The first pair, with no rating.
+        raise table.error(table.rows[-len(rows) - 1], "two words and a rating")
+    width = len(header) if len(header) > 2 else min(len(row.cells) for row in rows)
     for row in rows:
         if not (row.cell(first) and row.cell(second)):
             raise table.error(row, "two words and a rating")
         # In `cat,dog,7,5` the rating would be read as 7.
-        spilt = len(row.cells) > (len(header) or width) and row.cell(rating + 1).isdigit()
+        spilt = len(row.cells) > width and row.cell(rating + 1).isdigit()
         if spilt and table.delimiter == ",":
             raise table.error(row, "quotes round a rating that has a decimal comma")
     pairs = [(row.cells[first], row.cells[second]) for row in rows]
@@ -50,23 +48,16 @@ def _is_rated(cells: list[str]) -> bool:
 
 
 def _rated_columns(table: Table, rows: list[Row], header: list[str]) -> tuple[int, int, int]:
-    sample = rows[: tables.SAMPLE_ROWS]
-    numbers, texts = [], []
-    for at in range(max(len(row.cells) for row in sample)):
-        cells = [row.cell(at) for row in sample]
-        if 2 * sum(map(is_number, cells)) > len(cells):
-            numbers.append(at)
-        elif 2 * sum(map(bool, cells)) >= len(cells):
-            texts.append(at)
+    texts, numbers = tables.column_kinds(rows)
     first, second = find_column(header, _FIRST), find_column(header, _SECOND)
     if len(texts) < 2 or not numbers:
         broken = next((row for row in rows if not _is_rated(row.cells)), rows[0])
         raise table.error(broken, "two words and a rating")
     if first is None or second is None:
         # WordSim-353's annotated form starts with a one-letter kind of relation.
-        marked = len(texts) > 2 and all(len(row.cell(texts[0])) == 1 for row in sample)
+        marked = len(texts) > 2 and all(len(row.cell(texts[0])) == 1 for row in rows)
         first, second = texts[marked : marked + 2]
-    named = [at for at in numbers if find_column(header[at : at + 1], _RATING) is not None]
+    named = [at for at in numbers if has_columns(header[at : at + 1], _RATING)]
     return first, second, (named + [at for at in numbers if at > second] + numbers[::-1])[0]
 
 
@@ -95,8 +86,10 @@ def read_misspellings(path: PathLike) -> list[tuple[str, str]]:
     return pairs
 
 
-def _is_pair(cells: list[str], _: str) -> bool:
-    return len(cells) > 1
+def _is_pair(cells: list[str], delimiter: str) -> float:
+    if delimiter == " ":
+        return 0.9 * (len(cells) == 2)
+    return float(len(cells) > 1)
 
 
 def _read_birkbeck(table: Table) -> list[tuple[str, str]]:
@@ -114,34 +107,21 @@ def _read_birkbeck(table: Table) -> list[tuple[str, str]]:
 
 def _pair_columns(table: Table) -> tuple[list[Row], int, int]:
     """Returns the rows of pairs, the column as typed, and the column as meant."""
-    rows = table.rows
-    for at, row in enumerate(rows[: min(tables.MAX_TITLE_ROWS, len(rows) - 1)]):
-        typed, meant = find_column(row.cells, _TYPED), find_column(row.cells, _MEANT)
-        if typed is not None and meant is not None:
-            kind, rows = find_column(row.cells, "type"), rows[at + 1 :]
-            if kind is not None and find_column(row.cells, "offsetspan") is not None:
-                # TOEFL-Spell's benchmark is its type M: single tokens that are not words.
-                rows = [row for row in rows if row.cell(kind) == "M"] or rows
-            return rows, typed, meant
-    rows = _skip_titles(table)
-    sample = rows[: tables.SAMPLE_ROWS]
-    texts = [
-        at
-        for at in range(max(len(row.cells) for row in sample))
-        if 2 * sum(bool(row.cell(at)) and not is_number(row.cell(at)) for row in sample)
-        >= len(sample)
-    ]
-    if len(texts) != 2:
-        raise table.error(rows[0], "two columns of words, or a header with `typed` and `meant`")
-    return rows, texts[0], texts[1]
-
-
-def _skip_titles(table: Table) -> list[Row]:
-    """Returns the rows after any that hold one cell of several words."""
-    for at, row in enumerate(table.rows[: tables.MAX_TITLE_ROWS]):
-        if len(row.cells) > 1 or " " not in row.cells[0]:
-            return table.rows[at:]
-    return table.rows
+    rows, header = table.body(
+        lambda cells: bool(_is_pair(cells, table.delimiter)),
+        lambda cells: table.delimiter not in ("->", ": ") and has_columns(cells, _TYPED, _MEANT),
+    )
+    typed, meant = find_column(header, _TYPED), find_column(header, _MEANT)
+    if typed is None or meant is None:
+        texts, _ = tables.column_kinds(rows)
+        if len(texts) != 2:
+            raise table.error(rows[0], "two columns of words, or a header with `typed` and `meant`")
+        typed, meant = texts
+    kind = find_column(header, "type")
+    if kind is not None and has_columns(header, "offsetspan"):
+        # TOEFL-Spell's benchmark is its type M: single tokens that are not words.
+        rows = [row for row in rows if row.cell(kind) == "M"] or rows
+    return rows, typed, meant
 
 
 def read_morphs(path: PathLike) -> list[tuple[str, list[list[str]]]]:
@@ -156,10 +136,10 @@ def read_morphs(path: PathLike) -> list[tuple[str, list[list[str]]]]:
         ("\t", ";", ",", ":", " "),
         lambda cells, mark: bool(cells and _analyses(cells, mark)),
     )
-    rows = _skip_titles(table)
-    heading = find_column(rows[0].cells[:1], "words?|tokens?|(word)?forms?|surface") is not None
-    if heading and len(rows) > 1 and not _analyses(rows[0].cells, table.delimiter):
-        rows = rows[1:]
+    rows, _ = table.body(
+        lambda cells: bool(_analyses(cells, table.delimiter)),
+        lambda cells: has_columns(cells, "words?|tokens?", "morph.*|segment.*|analys[ie]s.*"),
+    )
     entries = []
     for row in rows:
         analyses = _analyses(row.cells, table.delimiter)
@@ -172,6 +152,7 @@ def read_morphs(path: PathLike) -> list[tuple[str, list[list[str]]]]:
 def _analyses(cells: list[str], delimiter: str) -> list[list[str]]:
     """Returns a row's analyses, or none at all if any of them does not spell its word."""
     word, *rest = cells
+    rest = [cell for cell in rest if cell]
     analyses = []
     for text in re.split(r", +|\t", (" " if delimiter == " " else "\t").join(rest)):
         # `\:` is a colon in a morph, and `~` is a morph with no letters.

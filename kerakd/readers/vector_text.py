@@ -14,7 +14,9 @@ from kerakd.readers.archives import PathLike
 from kerakd.readers.lines import not_utf8, quote, read_blocks
 
 _HEADER = re.compile(r"[ \t]*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t]*")
-_NUMBER = re.compile(r"[-+]?(([0-9]+([.,][0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[-+]?(([0-9]+([.,][0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf)", re.IGNORECASE | re.ASCII
+)
 # A token may end in a number, as `web 2.0` does, but not in one that is written like a weight.
 _WEIGHT = re.compile(r"-[0-9.]+|[0-9]*\.[0-9]{2,}|0\.[0-9]|[-0-9.]+[eE][-+][0-9]+")
 
@@ -98,7 +100,7 @@ def _split(line: str, width: int, path: PathLike, at: int) -> tuple[str, str]:
     """Returns a line's word, and its numbers with single spaces between."""
     line = line.replace("\t", " ").rstrip(" ")
     word, _, row = line.partition(" ")
-    if row.count(" ") != width - 1:
+    if not row or row.count(" ") != width - 1:
         fields = _fields(line)
         token = fields[:-width]
         surplus = len(token) > 1 and _WEIGHT.fullmatch(token[-1])

@@ -60,11 +60,12 @@ def holds_vectors(head: bytes) -> bool:
     if vector_binary.is_fasttext(head) or _binary_header(head):
         return True
     lines = _first_lines(head)
-    header = vector_text.read_header(lines[0]) if lines else None
-    width = vector_text.usual_width(lines[1:] if header else lines)
-    # A frequency list may have a few columns of numbers too, but none is negative.
-    signed = any(re.search(r"\s-[0-9]", line) for line in lines)
-    return header[1] == width > 1 if header else width >= (2 if signed else 8)
+    if lines and (header := vector_text.read_header(lines[0])):
+        return header[1] == vector_text.usual_width(lines[1:]) > 1
+    # A frequency list may have columns of numbers too, but under their names, and mostly whole.
+    width = min(vector_text.usual_width(lines), vector_text.usual_width(lines[:1]))
+    weights = any(re.search(r"\s-[0-9]|\s0\.[0-9]+\s+0\.[0-9]", line) for line in lines)
+    return width >= (2 if weights else 8)
 
 
 def _read_blocks(

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import json
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -35,7 +36,7 @@ class HubTeacher:
         spec: `hf:NAME`, `hf:NAME@REVISION` or a folder.
         layer: Take the mean of the word's own pieces at this layer: 0 is the embeddings, and -1
             the last. By default a sentence-transformers model gives its own output, and any other
-            model is read a quarter of the way up, before its pieces have blended with [CLS].
+            model is read at layer 1: later layers expect a sentence, and do worse on a lone word.
         cache_dir: Where vectors are kept; by default, the user's cache folder.
     """
 
@@ -109,10 +110,15 @@ def _download(name: str) -> Path:
 def _check_files(folder: Path) -> None:
     if not any((folder / name).is_file() for name in ("config.json", "modules.json")):
         raise InputError("a model's folder holds config.json or modules.json; found neither")
+    # Older sentence-transformers import whatever a local folder names, whatever they are told.
+    for file in folder.glob("modules.json"):
+        kinds = [module["type"] for module in json.loads(file.read_bytes())]
+        if not all(kind.startswith("sentence_transformers.") for kind in kinds):
+            raise InputError("it needs code of its own, which kerakd does not run")
     # sentence-transformers would fall back on a pickle for any module that has nothing else.
     homes = {file.parent for file in folder.rglob("*.safetensors")}
-    if not homes or any(file.parent not in homes for file in folder.rglob("*_model*.bin")):
-        raise InputError("weights must be safetensors, as pickles can run code. Convert them")
+    if not homes or any(file.parent not in homes for file in folder.rglob("pytorch_model*.bin")):
+        raise InputError("its weights must be safetensors, as pickles can run code. Convert them")
 
 
 def _load_sentence_model(folder: Path) -> tuple[Any, _Encode]:
@@ -136,7 +142,7 @@ def _load_layer(folder: Path, layer: int | None) -> tuple[Any, _Encode, int]:
     depth = config.num_hidden_layers
     if layer is not None and not -depth - 1 <= layer <= depth:
         raise InputError(f"the layer must be from 0 to {depth}; got {layer}")
-    layer = depth // 4 if layer is None else layer % (depth + 1)
+    layer = 1 if layer is None else layer % (depth + 1)
     # Later layers are never read. One stays, because some models normalise their last.
     config.num_hidden_layers = min(depth, layer + 1)
     verbosity = transformers.logging.get_verbosity()

@@ -1,0 +1,107 @@
+import json
+import shutil
+import string
+
+import numpy as np
+import pytest
+
+from kerakd.base.errors import InputError
+from kerakd.sources import cache
+from kerakd.sources.teachers import open_teacher
+
+sentence_transformers = pytest.importorskip("sentence_transformers")
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+WORDS = ["cat", "uneventful", "a", "dog", "cats"]
+
+
+def make_bert(folder, seed=0):
+    letters = [mark + letter for letter in string.ascii_lowercase for mark in ("", "##")]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cat", *letters]
+    tokenizer = transformers.BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)})
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(seed)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=8,
+        num_hidden_layers=4,
+        num_attention_heads=2,
+        intermediate_size=8,
+        initializer_range=0.5,
+    )
+    model = transformers.BertModel(config).eval()
+    model.save_pretrained(folder)
+    return tokenizer, model
+
+
+@pytest.mark.parametrize(("layer", "index"), [(0, 0), (2, 2), (-1, 4), (None, 1)])
+def test_plain_bert_gives_the_mean_of_a_words_own_pieces(tmp_path, layer, index):
+    tokenizer, model = make_bert(tmp_path)
+    with torch.no_grad():
+        outputs = [
+            model(**tokenizer(word, return_tensors="pt"), output_hidden_states=True)
+            for word in WORDS
+        ]
+    expected = [output.hidden_states[index][0, 1:-1].mean(0).numpy() for output in outputs]
+    teacher = open_teacher(str(tmp_path), layer=layer)
+    assert (teacher.name, teacher.dim) == (tmp_path.name, 8)
+    np.testing.assert_allclose(teacher.embed(WORDS), expected, atol=1e-4)
+
+
+def test_a_sentence_model_gives_its_own_output(tmp_path):
+    make_bert(tmp_path / "bert")
+    model = sentence_transformers.SentenceTransformer(str(tmp_path / "bert"), local_files_only=True)
+    model.save(str(tmp_path / "model"), create_model_card=False)
+    (tmp_path / "model" / "README.md").write_text("---\nlicense: apache-2.0\n---\n")
+    teacher = open_teacher(str(tmp_path / "model"))
+    np.testing.assert_allclose(teacher.embed(WORDS), model.encode(WORDS), atol=1e-4)
+    assert teacher.licence == "apache-2.0"
+
+
+def test_words_that_the_tokenizer_cannot_spell_get_no_vector(tmp_path):
+    make_bert(tmp_path)
+    teacher = open_teacher(str(tmp_path))
+    vectors = teacher.embed(["", " ", "😀", "\0", "\ud800", "a" * 10**6, "cat"])
+    assert vectors.any(1).tolist() == [False] * 5 + [True] * 2
+    assert teacher.embed([]).shape == (0, 8)
+
+
+def test_the_cache_follows_the_weights_and_the_layer_not_the_path(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MIN_WORDS", 1)
+
+    def chunks_after(name, layer):
+        open_teacher(str(tmp_path / name), layer=layer, cache_dir=tmp_path / "cache").embed(WORDS)
+        return len(list((tmp_path / "cache").iterdir()))
+
+    make_bert(tmp_path / "bert")
+    shutil.copytree(tmp_path / "bert", tmp_path / "copy")
+    assert [chunks_after("bert", 4), chunks_after("copy", -1), chunks_after("bert", 2)] == [1, 1, 2]
+    make_bert(tmp_path / "bert", seed=1)
+    assert chunks_after("bert", 2) == 3
+
+
+def test_pickled_weights_are_refused(tmp_path):
+    _, model = make_bert(tmp_path)
+    (tmp_path / "model.safetensors").unlink()
+    torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match="must be safetensors"):
+        open_teacher(str(tmp_path))
+
+
+def test_a_models_own_code_is_not_run(tmp_path):
+    make_bert(tmp_path)
+    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    modules = [{"idx": 0, "name": "0", "path": "", "type": "custom.Module"}]
+    (tmp_path / "modules.json").write_text(json.dumps(modules))
+    with pytest.raises(InputError, match="code of its own"):
+        open_teacher(str(tmp_path))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_bad_layer_or_folder_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"config\.json"):
+        open_teacher(str(tmp_path))
+    make_bert(tmp_path)
+    with pytest.raises(InputError, match="from 0 to 4; got 5"):
+        open_teacher(str(tmp_path), layer=5)
