@@ -1,1 +1,41 @@
-"""One small TFLite file that gives any word a vector and splits it into morphs."""
+"""One small TFLite file that gives any word a vector and splits it into morphs.
+
+    encoder = kerakd.load()
+    encoder.most_similar("recieve")
+
+Each name is imported when it is first used, so that inference never loads TensorFlow.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kerakd.base.errors import InputError as InputError
+    from kerakd.distillation.distiller import Distiller as Distiller
+    from kerakd.models.student import Student as Student
+    from kerakd.models.word_embedding import WordEmbedding as WordEmbedding
+    from kerakd.runtime.encoder import Encoder as Encoder
+    from kerakd.runtime.encoder import load as load
+    from kerakd.sources.teachers import Teacher as Teacher
+    from kerakd.training.student_job import distill as distill
+
+_HOMES = {
+    "Distiller": "distillation.distiller",
+    "Encoder": "runtime.encoder",
+    "InputError": "base.errors",
+    "Student": "models.student",
+    "Teacher": "sources.teachers",
+    "WordEmbedding": "models.word_embedding",
+    "distill": "training.student_job",
+    "load": "runtime.encoder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kerakd' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"kerakd.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -43,6 +43,13 @@ def run(main: Callable[[list[str]], None]) -> NoReturn:
     sys.exit(0)
 
 
+def import_tensorflow() -> None:
+    """Imports TensorFlow without its start-up notices, which would bury a command's own lines."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
+
+
 def parse(argv: Sequence[str], usage: str, kind: type[_Options]) -> tuple[_Options, list[str]]:
     """Returns the options that `argv` gives, and its positional arguments."""
     given, rest = read_flags(argv, usage, kind)
@@ -73,6 +80,12 @@ def read_flags(
         sys.exit(0)
     given = {name: values[name].value for name in types if values[name].present}
     return {name: _convert(name, value, types[name]) for name, value in given.items()}, rest
+
+
+def refuse_arguments(rest: Sequence[str]) -> None:
+    """Raises `InputError` if a command that takes only flags was given anything else."""
+    if rest:
+        raise InputError(f"Expected only flags, as --name=value; got {rest[0]!r}. See --help.")
 
 
 def as_flags(options: Options) -> dict[str, str]:

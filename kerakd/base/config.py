@@ -56,6 +56,7 @@ class TeacherConfig(RunConfig):
 class ExportConfig(Options):
     """Flags of the exported file:"""
 
+    size_mb: float = option(6.5, "The most that a file with a lexicon may weigh, in MB.", low=0.1)
     precision: str = option("int8", "How large layers are stored.", choices=("int8", "float32"))
     include: tuple[str, ...] = option((), "Files of words that must be in the lexicon.")
     widths: tuple[int, ...] = option(
@@ -95,7 +96,6 @@ class StudentConfig(RunConfig, ExportConfig):
     dim: int = option(192, "The greatest width of the compact space.", low=2)
 
     lexicon: bool = option(True, "Remember common words, and build other words from them.")
-    size_mb: float = option(6.5, "The most that a file with a lexicon may weigh, in MB.", low=0.1)
     fidelity: float = option(
         0.94, "The cosine to keep between a lexicon row and the teacher.", low=0.5, high=0.9999
     )
@@ -113,8 +113,8 @@ class StudentConfig(RunConfig, ExportConfig):
     cosine_weight: float = option(1.0, "One minus the cosine with the teacher.", low=0)
     hint_weight: float = option(0.0, "Squared error on a character LM's pooled features.", low=0)
     mi_weight: float = option(0.05, "Mutual information (InfoNCE).", low=0)
-    pick_weight: float = option(0.15, "Cross-entropy on picking the word that a typo meant.", low=0)
-    morph_weight: float = option(0.5, "Cross-entropy on the cuts that the teacher implies.", low=0)
+    pick_weight: float = option(0.15, "With a lexicon: picking the word that a typo meant.", low=0)
+    morph_weight: float = option(1.0, "Cross-entropy on the cuts that the teacher implies.", low=0)
 
     epochs: int = option(
         0, "Passes over the words; 0 for as many as make about 6,000 steps, up to 60.", low=0

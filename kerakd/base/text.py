@@ -9,7 +9,7 @@ import functools
 import re
 import string
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -74,13 +74,35 @@ class Normaliser:
         return self._pattern.sub(lambda found: self._replacements[found[0]], text)
 
 
-_SEPARATOR = re.compile(f"[{re.escape(SEPARATORS)}]+")
+class Splitter:
+    """Cuts a normalised text at separators, and trims apostrophes from the ends of each piece.
+
+    The two steps are also offered apart, so that a caller can trim each distinct piece once.
+    Pieces are UTF-8, because bytes translate and split several times faster than strings do.
+    """
+
+    def __init__(self, separators: str = SEPARATORS, apostrophes: str = APOSTROPHES):
+        narrow = separators.encode("ascii", "ignore")
+        self._spaces = bytes.maketrans(narrow, b" " * len(narrow))
+        self._wide = re.compile(f"[{re.escape(separators)}](?<![\0-\x7f])")
+        self._apostrophes = apostrophes
+
+    def __call__(self, text: str) -> list[str]:
+        return [word for word in self.trim(self.cut(text)) if word]
+
+    def cut(self, text: str) -> list[bytes]:
+        """Returns what lies between the separators."""
+        if not text.isascii():
+            text = self._wide.sub(" ", text)
+        return text.encode("utf-8", "surrogatepass").translate(self._spaces).split()
+
+    def trim(self, pieces: Iterable[bytes]) -> list[str]:
+        """Returns the word in each piece, which may be empty."""
+        words = b" ".join(pieces).decode("utf-8", "surrogatepass")
+        return [word.strip(self._apostrophes) for word in words.split(" ")] if words else []
 
 
-def split(text: str) -> list[str]:
-    """Returns the words of a normalised text."""
-    words = (piece.strip(APOSTROPHES) for piece in _SEPARATOR.split(text))
-    return [word for word in words if word]
+split = Splitter()
 
 
 def clip(word: str) -> str:

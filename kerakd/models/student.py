@@ -17,7 +17,7 @@ from kerakd.parts.characters import CharEmbedding, CharLookup
 from kerakd.parts.highway import Highway
 from kerakd.parts.lexicon import Lexicon
 from kerakd.parts.lexicon_gate import LexiconGate
-from kerakd.parts.tensors import Tensor, floats, gather, pick, step, unit
+from kerakd.parts.tensors import Tensor, column, floats, gather, pick, step, unit, zeros_like
 
 Outputs = dict[str, Tensor]
 
@@ -103,8 +103,17 @@ class Student(keras.Model):
     def call(self, codes: Tensor, training: bool = False) -> Tensor:
         return self.describe(codes, training=training)["vector"]
 
-    def analyse(self, ids: Tensor, training: bool = False, unroll: bool = False) -> Outputs:
-        """Runs the network, and returns what each layer made, under a standardised `vector`."""
+    def analyse(
+        self, ids: Tensor, training: bool = False, unroll: bool = False, typos: bool = True
+    ) -> Outputs:
+        """Runs the network, and returns what each layer made. `vector` is standardised.
+
+        Args:
+            ids: From `self.lookup`.
+            training: Whether to apply dropout.
+            unroll: Whether to run the gate's LSTM without a loop.
+            typos: Whether the words may be misspellings of known ones.
+        """
         out = {"embedding": self.embedding(ids)}
         if self.gate:
             present = ops.pad(step(floats(ids)), [(0, 0), (2, 0)], constant_values=1.0)
@@ -116,7 +125,7 @@ class Student(keras.Model):
         out["highway"] = x
         out["vector"] = self.projection(x) if self.projection else self.standardise(x)
         if self.lexicon and self.lexicon_gate:
-            is_code = self._is_code(ids)
+            is_code = self._is_code(ids) if typos else 1.0
             out |= self.lexicon_gate.mix(self.lexicon, ids, is_code, out["states"], x, out["vector"])
         return out
 
@@ -126,7 +135,7 @@ class Student(keras.Model):
         rows = self.lexicon.spellings.find(self.lookup(codes))
         known = step(floats(rows))
         return {
-            "vector": self._finish(self.lexicon.store.vectors(rows)) * known[:, None],
+            "vector": self._finish(self.lexicon.store.vectors(rows)) * column(known),
             "weight": self.lexicon.store.pooling_weights(rows),
             "known": known,
         }
@@ -140,29 +149,31 @@ class Student(keras.Model):
         vector = inner["vector"]
         out = {"weight": inner.get("weight", 1.0) * filled}
         out["gate"] = inner["gate"][:, 1:-1] * present if self.gate else present
-        out["boundary"] = inner["boundary"][:, 1:-1] * present if self.morphs else present * 0.0
+        zeros = zeros_like(present)
+        out["boundary"] = inner["boundary"][:, 1:-1] * present if self.morphs else zeros
         if self.lexicon:
             size = ops.sqrt(ops.mean(vector * vector, axis=1, keepdims=True))
             vector += self._identity(ids) * (size * self._is_code(ids))
             out |= self._sources(self.lexicon, inner["rows"], inner["shares"])
         else:
-            nothing = ops.cast(present * 0.0, "int32")
-            out |= {"confidence": filled * 0.0, "suggestion": nothing}
-            out |= {"sources": nothing[:, :1] - 1, "shares": present[:, :1] * 0.0}
-        return {**out, "vector": self._finish(vector) * filled[:, None]}
+            nothing = ops.cast(zeros, "int32")
+            out |= {"confidence": zeros[:, 0], "suggestion": nothing}
+            out |= {"sources": nothing[:, :1] - 1, "shares": zeros[:, :1]}
+        return {**out, "vector": self._finish(vector) * column(filled)}
 
     def describe(self, codes: Tensor, training: bool = False, unroll: bool = False) -> Outputs:
         """Returns everything that the exported `embed` signature does: see docs/format.md."""
         out = self.compose(codes, training, unroll)
         if not self.lexicon:
-            return {**out, "known": out["weight"] * 0.0}
+            return {**out, "known": zeros_like(out["weight"])}
         stored = self.look_up(codes)
         known = stored["known"]
-        unknown = 1.0 - known[:, None]
+        unknown = 1.0 - column(known)
         keep = ops.cast(unknown, "int32")
         return {
             **out,
             "known": known,
+            "composed": out["vector"],
             "vector": stored["vector"] + out["vector"] * unknown,
             "weight": stored["weight"] + out["weight"] * (1.0 - known),
             "confidence": ops.maximum(out["confidence"], known),
@@ -197,8 +208,14 @@ class Student(keras.Model):
             "shares": shares,
         }
 
+    def copy(self) -> Self:
+        """Returns an equal student, whose weights belong to the strategy that is now in scope."""
+        copy = self.from_config(self.get_config())
+        copy.set_weights(self.get_weights())
+        return copy
+
     def with_lexicon(self, lexicon: Lexicon) -> Self:
-        """Returns a copy that has learnt the same, but knows other words."""
+        """Returns a student that has learnt the same, but knows other words."""
         copy = type(self)(**{**self._arguments(), "lexicon": lexicon})
         for ours, theirs in zip(self.trainable_weights, copy.trainable_weights, strict=True):
             theirs.assign(ours)

@@ -9,7 +9,7 @@ from keras import ops
 from kerakd.base.alphabet import Alphabet
 from kerakd.parts.probes import Kind, hashes, probes, sound_table
 from kerakd.parts.tables import Tables
-from kerakd.parts.tensors import Tensor, floats, gather, pick, same, step
+from kerakd.parts.tensors import Tensor, column, floats, gather, pick, same, step
 
 WAYS = 4
 NEAR = 8
@@ -78,12 +78,12 @@ class CandidateIndex(Tables):
         table, entries = probes(ids.shape[1]), self.tables["entries"]
         keys, applies = hashes(ids, self.tables["sounds"])
         bucket = gather(entries, ops.mod(keys, entries.shape[0]))
-        values = floats(bucket - ops.expand_dims(keys, -1)) * ops.expand_dims(applies, -1)
+        values = floats(bucket - column(keys)) * column(applies)
         values = ops.reshape(values, (-1, len(table.kinds) * WAYS))
         # A near spelling may come from either sort of entry, a part only from a positive one.
         kinds = np.repeat(table.kinds, WAYS)
         rows = ops.maximum(values, values * -np.float32(kinds < Kind.PREFIX))
-        rows = rows * step(size + 1.0 - rows) * step(ops.abs(rows - floats(own)[:, None]))
+        rows = rows * step(size + 1.0 - rows) * step(ops.abs(rows - column(floats(own))))
         return _near(rows, kinds), _parts(rows, ids.shape[1])
 
 
@@ -93,7 +93,7 @@ def _near(rows: Tensor, kinds: np.ndarray) -> Found:
     _, best = ops.top_k(step(rows) / ((rows + 100.0) * _NEAR_ODDS[kinds]), _SHORTLIST)
     rows, kinds = pick(rows, best), gather(np.float32(kinds), best)
     earlier = np.tri(_SHORTLIST, k=-1, dtype=np.float32)
-    repeats = ops.sum(same(rows[:, :, None], rows[:, None, :]) * earlier, axis=2)
+    repeats = ops.sum(same(column(rows), ops.expand_dims(rows, 1)) * earlier, axis=2)
     rows = rows * ops.relu(1.0 - repeats)
     _, best = ops.top_k(step(rows), NEAR)  # Ties keep their order.
     return Found(pick(rows, best), kinds=pick(kinds, best))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import keras
+import numpy as np
 from keras import ops
 
 from kerakd.parts.tensors import Shape, Tensor
@@ -37,7 +38,11 @@ class CharCNN(keras.layers.Layer):
 
     def call(self, x: Tensor) -> Tensor:
         widest = len(self.filters)
-        padded = [ops.pad(k, [(0, widest - k.shape[0]), (0, 0), (0, 0)]) for k in self.kernels]
+        padded = [
+            # Not `ops.pad`, which the converter would leave to be done on every call.
+            ops.concatenate([k.value, np.zeros((widest - k.shape[0], *k.shape[1:]), np.float32)])
+            for k in self.kernels
+        ]
         kernel = ops.concatenate(padded, axis=-1)
         x = ops.pad(x, [(0, 0), (0, widest - 1), (0, 0)])
         matches = ops.conv(ops.expand_dims(x, 1), ops.expand_dims(kernel, 0))

@@ -4,6 +4,7 @@ import keras
 import numpy as np
 from keras import ops
 
+from kerakd.parts.linear import Linear
 from kerakd.parts.tensors import Shape, Tensor
 
 _SHUT = -1e4  # Far enough below zero that a sigmoid gives exactly 0.
@@ -32,7 +33,9 @@ class CharGate(keras.layers.Layer):
         self.units = units
         self.morphs = morphs
         self.lstm = keras.layers.Bidirectional(keras.layers.LSTM(units, return_sequences=True))
-        self.decide = keras.layers.Dense(3, name="decide")
+        for layer in (self.lstm, self.lstm.forward_layer, self.lstm.backward_layer):
+            layer.supports_masking = True  # They do, but Keras 3.16 warns on every call otherwise.
+        self.decide = Linear(3, name="decide")
 
     def build(self, input_shape: Shape) -> None:
         self.lstm.build((None, None, input_shape[-1]))
@@ -61,9 +64,10 @@ class CharGate(keras.layers.Layer):
         shut = np.repeat(np.float32([[_SHUT, 0, 0, 0]]), self.units, axis=1)
         cells = self.lstm.forward_layer.cell, self.lstm.backward_layer.cell
         from_x = ops.stack([ops.vstack([c.kernel, c.bias[None], shut]) for c in cells])
-        from_both = ops.concatenate([from_x, ops.stack([c.recurrent_kernel for c in cells])], 1)
+        from_h = ops.stack([c.recurrent_kernel.value for c in cells])
+        from_both = ops.concatenate([from_x, from_h], 1)
 
-        x = ops.concatenate([x, here * 0.0 + 1.0, 1.0 - here], -1)
+        x = ops.concatenate([x, here, 1.0 - here], -1)
         first, *rest = ops.unstack(ops.stack([x, ops.flip(x, 1)]), axis=2)
         i, _, g, o = ops.split(first @ from_x, 4, axis=-1)
         c = ops.sigmoid(i) * ops.tanh(g)

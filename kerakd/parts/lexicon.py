@@ -66,12 +66,16 @@ class Lexicon(keras.layers.Layer):
         parts = {"vectors": self.store, "spellings": self.spellings, "typo index": self.index}
         return {name: part.nbytes for name, part in parts.items()}
 
+    def words(self, alphabet: Alphabet) -> list[str]:
+        """Returns the words, in the order of their rows."""
+        ids, _ = self.spellings.spell(ops.arange(1, len(self.spellings) + 1), text.MAX_CHARS)
+        return text.unpack(alphabet.code_points[np.asarray(ids, np.int32)])
+
     def contents(self, alphabet: Alphabet) -> tuple[list[str], np.ndarray, np.ndarray]:
         """Returns the words, the vectors and the weights, as `of` takes them."""
         rows = ops.arange(1, len(self.spellings) + 1)
-        ids = np.asarray(self.spellings.spell(rows, text.MAX_CHARS)[0], np.int32)
         vectors, weights = self.store.vectors(rows), self.store.pooling_weights(rows)
-        return text.unpack(alphabet.code_points[ids]), np.asarray(vectors), np.asarray(weights)
+        return self.words(alphabet), np.asarray(vectors), np.asarray(weights)
 
     def get_config(self) -> dict[str, object]:
         parts = {"spellings": self.spellings, "store": self.store, "index": self.index}

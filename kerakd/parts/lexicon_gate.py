@@ -2,11 +2,12 @@
 
 import keras
 import numpy as np
-from keras import layers, ops
+from keras import ops
 
 from kerakd.parts.candidates import NEAR, PARTS, Found, Kind
 from kerakd.parts.lexicon import Lexicon
-from kerakd.parts.tensors import Tensor, floats, gather, same, step, unit
+from kerakd.parts.linear import Linear
+from kerakd.parts.tensors import Tensor, column, floats, gather, same, step, unit
 
 _HIDDEN = 64
 _CONTEXT = 16
@@ -40,10 +41,10 @@ class LexiconGate(keras.layers.Layer):
         small = keras.initializers.RandomNormal(stddev=0.1)
         self.letters = self.add_weight((_CLASSES, 1, _PAIR_DIM), small, name="letters")
         self.pairs = self.add_weight((_CLASSES, _CLASSES, _PAIR_DIM), small, name="pairs")
-        self.context = layers.Dense(3 * _CONTEXT, use_bias=False, name="context")
+        self.context = Linear(3 * _CONTEXT, use_bias=False, name="context")
         self.score_near = _scorer(_PAIR_DIM + _CONTEXT + Kind.PREFIX + 9, 1, "score_near")
         self.score_part = _scorer(2 * _CONTEXT + 7, 2, "score_part")
-        self.score_none = layers.Dense(1, name="score_none")
+        self.score_none = Linear(1, name="score_none")
         self.context.build((None, None, state_dim))
         self.score_none.build((None, feature_dim))
         self.built = True
@@ -73,21 +74,21 @@ class LexiconGate(keras.layers.Layer):
         """
         own = lexicon.spellings.find(ids)
         near, parts = lexicon.index.search(ids, own, len(lexicon.spellings))
-        length = ops.sum(step(floats(ids)), axis=1, keepdims=True)[:, :, None]
+        length = column(ops.sum(step(floats(ids)), axis=1, keepdims=True))
         spelt, near_length = lexicon.spellings.spell(
             ops.cast(near.rows, "int32"), ids.shape[1] + _LONGER_BY
         )
         plausible = ops.squeeze(step(length + (_LONGER_BY + 1) - near_length), -1) * (1.0 - is_code)
         found = ops.concatenate([near.rows * plausible, parts.rows], axis=1)
-        rows, absent = ops.cast(found, "int32"), 1.0 - step(found)
+        rows, exists = ops.cast(found, "int32"), step(found)
 
         vectors = lexicon.store.vectors(rows)
         mean_part = ops.sum(vectors[:, NEAR:], axis=1)
         # Known vectors are about sqrt(dim) long, so these are close to cosines.
         references = unit(ops.stack([guess, mean_part], axis=1)) * (2 / guess.shape[-1] ** 0.5)
-        agreement = vectors @ ops.swapaxes(references, 1, 2)
-        rarity = ops.log(found[:, :, None] + 10.0) * 0.5 - 4.0
-        shared = ops.concatenate([agreement, rarity, rarity * 0.0 + (length * 0.25 - 2.0)], -1)
+        agreement = vectors @ ops.transpose(references, (0, 2, 1))
+        rarity = ops.log(column(found) + 10.0) * 0.5 - 4.0
+        shared = ops.concatenate([agreement, rarity, column(exists) * (length * 0.25 - 2.0)], -1)
 
         at_slip, at_start, at_end = ops.split(self.context(states), 3, axis=-1)
         slips = self._slips(ids, spelt, near, at_slip)
@@ -99,14 +100,14 @@ class LexiconGate(keras.layers.Layer):
             self.score_part(ops.concatenate([shared[:, NEAR:], *spans], -1)), 2, axis=-1
         )
         logits = ops.squeeze(ops.concatenate([near_logits, part_logits], axis=1), -1)
-        logits = ops.concatenate([logits + _ABSENT * absent, self.score_none(features)], axis=1)
+        logits = ops.concatenate([logits + _ABSENT * (1.0 - exists), self.score_none(features)], 1)
         shares, none = ops.split(ops.softmax(logits), [NEAR + sum(PARTS.values())], axis=1)
 
-        affix = ops.sum(shares[:, NEAR:, None] * ops.sigmoid(affixes), axis=1)
+        affix = ops.sum(column(shares[:, NEAR:]) * ops.sigmoid(affixes), axis=1)
         # A typo weighs what its word does, and anything else weighs as a rare word.
         discounts = 1.0 - lexicon.store.pooling_weights(rows[:, :NEAR])
         return {
-            "vector": ops.squeeze(shares[:, None] @ vectors, 1) + (none + affix) * guess,
+            "vector": ops.squeeze(ops.expand_dims(shares, 1) @ vectors, 1) + (none + affix) * guess,
             "weight": 1.0 - ops.sum(shares[:, :NEAR] * discounts, axis=1),
             "rows": rows,
             "shares": shares,
@@ -116,7 +117,7 @@ class LexiconGate(keras.layers.Layer):
     def _slips(self, ids: Tensor, spelt: Tensor, near: Found, context: Tensor) -> list[Tensor]:
         """Describes how each near spelling differs from the word."""
         width = ids.shape[1]
-        word = ops.pad(ids, [(0, 0), (0, _LONGER_BY)])[:, None]
+        word = ops.expand_dims(ops.pad(ids, [(0, 0), (0, _LONGER_BY)]), 1)
         classes = gather(self._classes, ops.concatenate([word, ops.cast(spelt, "int32")], axis=1))
         before, after = (ops.pad(classes, [(0, 0), (0, 0), side]) for side in [(1, 0), (0, 1)])
         pairs = before * _CLASSES + after
@@ -127,7 +128,7 @@ class LexiconGate(keras.layers.Layer):
         edit = bags[:, 1:] - bags[:, :1]
 
         ours, theirs = pairs[:, :1, : width + 1], pairs[:, 1:]
-        gaps = ops.abs(ours[:, :, :, None] - theirs[:, :, None, :])
+        gaps = ops.abs(column(ours) - ops.expand_dims(theirs, 2))
         only_ours = ops.minimum(ops.min(gaps, axis=3), step(ours))
         only_theirs = ops.minimum(ops.min(gaps, axis=2), step(theirs))
         counts = [ops.sum(only, axis=2, keepdims=True) - 2.0 for only in (only_ours, only_theirs)]
@@ -136,14 +137,14 @@ class LexiconGate(keras.layers.Layer):
             ops.sum(edit * edit, axis=2, keepdims=True) * 0.25,
             only_ours @ context[:, :-1],
             only_ours[:, :, :1],
-            same(near.kinds[:, :, None], np.arange(Kind.PREFIX, dtype=np.float32)),
+            same(column(near.kinds), np.arange(Kind.PREFIX, dtype=np.float32)),
             *counts,
         ]
 
 
 def _spans(parts: Found, length: Tensor, at_start: Tensor, at_end: Tensor) -> list[Tensor]:
     """Describes where each part lies in the word."""
-    starts, ends = parts.starts[:, :, None], ops.minimum(parts.ends[:, :, None], length)
+    starts, ends = column(parts.starts), ops.minimum(column(parts.ends), length)
     characters = np.arange(at_start.shape[1], dtype=np.float32) - 1  # The start mark is first.
     return [
         same(starts, characters) @ at_start,
@@ -155,5 +156,5 @@ def _spans(parts: Found, length: Tensor, at_start: Tensor, at_end: Tensor) -> li
 
 
 def _scorer(inputs: int, outputs: int, name: str) -> keras.Model:
-    hidden = [layers.Dense(_HIDDEN, "relu"), layers.Dense(_HIDDEN // 2, "relu")]
-    return keras.Sequential([keras.Input((None, inputs)), *hidden, layers.Dense(outputs)], name=name)
+    hidden = [Linear(_HIDDEN, "relu"), Linear(_HIDDEN // 2, "relu")]
+    return keras.Sequential([keras.Input((None, inputs)), *hidden, Linear(outputs)], name=name)

@@ -9,7 +9,7 @@ from keras import ops
 
 from kerakd.base.text import MAX_CHARS
 from kerakd.parts.tables import Tables, narrow
-from kerakd.parts.tensors import Tensor, floats, gather, gather_ints, step
+from kerakd.parts.tensors import Tensor, column, floats, gather, gather_ints, step
 
 LONGEST = MAX_CHARS - 1
 """A full row may be a clipped word, so it must never match a known one."""
@@ -55,7 +55,7 @@ class Spellings(Tables):
 
     def spell(self, rows: Tensor, width: int) -> tuple[Tensor, Tensor]:
         """Returns the rows' ids `(..., width)`, zero-padded, and lengths `(..., 1)`, as floats."""
-        rows = ops.expand_dims(rows, -1)
+        rows = column(rows)
         starts = gather(self.tables["ends"], rows)
         lengths = floats(gather(self.tables["ends"], rows + 1) - starts)
         letters = gather(self.tables["letters"], starts + np.arange(width, dtype=np.int32))

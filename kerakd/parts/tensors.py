@@ -38,6 +38,11 @@ def narrowest(largest: int) -> str:
     return next(name for name in ("uint8", "int16", "int32") if largest <= np.iinfo(name).max)
 
 
+def column(x: Tensor) -> Tensor:
+    """Adds a last axis. `x[..., None]` would export with the batch size fixed."""
+    return ops.expand_dims(x, -1)
+
+
 def floats(x: Tensor) -> Tensor:
     """Casts to float32, in which LiteRT's arithmetic is vectorised and its broadcasts are fast."""
     return ops.cast(x, "float32")
@@ -45,12 +50,17 @@ def floats(x: Tensor) -> Tensor:
 
 def step(x: Tensor) -> Tensor:
     """For whole numbers held as floats: 1 where `x >= 1`, else 0."""
-    return ops.minimum(ops.relu(x), 1.0)
+    return ops.clip(x, 0.0, 1.0)
 
 
 def same(x: Tensor, y: Tensor) -> Tensor:
     """For whole numbers held as floats: 1 where `x == y`, else 0."""
     return ops.relu(1.0 - ops.abs(x - y))
+
+
+def zeros_like(x: Tensor) -> Tensor:
+    """For `x >= 0`. `ops.zeros_like` and `x * 0` export with the batch size fixed."""
+    return ops.relu(-floats(x))
 
 
 def unit(x: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from kerakd.parts.tables import Tables
-from kerakd.parts.tensors import Tensor, floats, gather, gather_ints
+from kerakd.parts.tensors import Tensor, column, floats, gather, gather_ints
 from kerakd.sources.quantisation import Quantiser
 
 
@@ -41,8 +41,8 @@ class VectorStore(Tables):
         tables, dim = self.tables, self.tables["spread"].shape[0]
         pieces = gather(tables["codebook"], gather_ints(tables["codes"], rows))
         joined = ops.reshape(pieces, (-1, *rows.shape[1:], pieces.shape[-2] * pieces.shape[-1]))
-        gains = gather(tables["levels"], gather_ints(tables["gains"], ops.expand_dims(rows, -1)))
-        return joined[..., :dim] * tables["spread"] * gains
+        gains = gather(tables["levels"], gather_ints(tables["gains"], column(rows)))
+        return (joined[..., :dim] if joined.shape[-1] > dim else joined) * tables["spread"] * gains
 
     def pooling_weights(self, rows: Tensor) -> Tensor:
         """Returns each row's weight in the sum that makes a text's vector."""

@@ -11,10 +11,10 @@ from kerakd.sources.words import Vocabulary
 _COMMON = 8000
 
 
-def add_extras(vocabulary: Vocabulary, share: float) -> Vocabulary:
-    """Returns `vocabulary` with about `share` more words, made from its own.
+def extra_words(vocabulary: Vocabulary, share: float) -> Vocabulary:
+    """Returns about `share` as many words again as `vocabulary` has, made from its own.
 
-    Small numbers and years join the common words, so that a lexicon holds them. The rest go last,
+    Small numbers and years count as common, so that a lexicon holds them. The rest count as rare,
     and only teach the student how such strings are built.
     """
     words = vocabulary.words
@@ -28,10 +28,8 @@ def add_extras(vocabulary: Vocabulary, share: float) -> Vocabulary:
     extras = [word for word in dict.fromkeys([*numbers, *made]) if word not in taken]
 
     last = len(words) - 1
-    beside = np.r_[np.arange(len(words)), [min(places.get(w, last), last) for w in extras]]
-    beside = beside.astype(int)
-    order, everything = np.argsort(beside, kind="stable"), [*words, *extras]
-    return Vocabulary([everything[i] for i in order], vocabulary.frequencies[beside[order]])
+    beside = np.array([min(places.get(word, last), last) for word in extras], int)
+    return Vocabulary(extras, vocabulary.frequencies[beside])
 
 
 def _made_up(words: Sequence[str]) -> Iterator[str]:

@@ -9,8 +9,8 @@ import numpy as np
 from kerakd.base.arrays import unit
 from kerakd.base.files import atomic
 
-_COMMON = 20_000
-"""The axes are fitted to this many of the commonest words; rarer ones mostly vary by spelling."""
+FITTED_WORDS = 20_000
+"""A space is fitted to this many of the commonest words; rarer ones mostly vary by spelling."""
 _WHITENING = 0.25
 _BLOCK = 50_000
 
@@ -34,10 +34,10 @@ class Space:
     @classmethod
     def fit(cls, kind: str, vectors: np.ndarray, dim: int) -> Self:
         """Fits to the teacher's vectors, commonest word first. `dim` caps the compact width."""
-        if kind != "compact":
-            return cls(kind, vectors.mean(axis=0, dtype=np.float64).astype(np.float32), np.empty(0))
-        common = vectors[:_COMMON].astype(np.float64)
+        common = vectors[:FITTED_WORDS].astype(np.float64)
         mean = common.mean(axis=0)
+        if kind != "compact":
+            return cls(kind, mean.astype(np.float32), np.empty(0))
         variances, axes = np.linalg.eigh(np.cov(common.T).reshape(len(mean), -1))
         variances, axes = variances[::-1][:dim], axes[:, ::-1][:, :dim]
         # A short list leaves axes with no variance, which must not be blown up.

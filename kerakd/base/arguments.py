@@ -1,0 +1,21 @@
+"""Checks on what callers pass to the Python API."""
+
+from collections.abc import Iterable
+
+from kerakd.base.errors import InputError
+
+
+def as_strings(items: Iterable[str]) -> list[str]:
+    """Returns a list, generator, array or column of strings as a list of plain strings."""
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise InputError(f"Expected a list of strings; got one {type(items).__name__}.")
+    listed = items if type(items) is list else list(items)
+    if set(map(type, listed)) <= {str}:
+        return listed
+    for at, item in enumerate(listed):
+        if not isinstance(item, str):
+            raise InputError(
+                f"Expected strings; item {at} is {item!r:.40}. If pandas read them, pass it "
+                "keep_default_na=False and dtype=str."
+            )
+    return list(map(str, listed))

@@ -1,0 +1,90 @@
+"""Edits to a converted TFLite model that the converter has no settings for."""
+
+import hashlib
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.tools import flatbuffer_utils
+
+from kerakd.base.metadata import ENTRY_NAME, Metadata
+
+_LARGE = 16_384
+"""Smaller weights stay float32: they decide the gates, on which all runtimes must agree."""
+
+_OPS = schema.BuiltinOperator
+_INT8_VERSIONS = {_OPS.FULLY_CONNECTED: 9, _OPS.CONV_2D: 5}
+"""Versions that take float inputs and int8 weights. Per-channel dense weights would need 12."""
+
+
+def tune(converted: bytes, int8: bool) -> bytes:
+    """Returns a model that is smaller and runs in browsers too, with int8 weights if asked."""
+    model = flatbuffer_utils.read_model_from_bytearray(bytearray(converted))
+    if int8:
+        _quantise(model)
+    for graph in model.subgraphs:
+        ends = {*graph.inputs, *graph.outputs}
+        for index, tensor in enumerate(graph.tensors):
+            # LiteRT.js refuses a dynamic batch; the other runtimes resize without being told.
+            tensor.shapeSignature = None
+            if index not in ends:
+                tensor.name = None
+            if tensor.quantization is not None and tensor.quantization.scale is None:
+                tensor.quantization = None
+    model.metadata = [entry for entry in model.metadata if entry.name == b"min_runtime_version"]
+    _share_buffers(model)
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def fingerprint(graph: bytes) -> str:
+    """Returns a name for a model without its metadata, which changes whenever a vector may."""
+    return hashlib.sha256(graph).hexdigest()[:16]
+
+
+def with_metadata(graph: bytes, metadata: Metadata) -> bytes:
+    """Returns a model from `tune` with its metadata inside."""
+    model = flatbuffer_utils.read_model_from_bytearray(bytearray(graph))
+    entry, buffer = schema.MetadataT(), schema.BufferT()
+    entry.name, entry.buffer = ENTRY_NAME, len(model.buffers)
+    buffer.data = np.frombuffer(metadata.to_json(), np.uint8)
+    model.metadata = [*(model.metadata or []), entry]
+    model.buffers.append(buffer)
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def _quantise(model: schema.ModelT) -> None:
+    """Applies dynamic-range quantisation to the large dense and convolution kernels only."""
+    for graph in model.subgraphs:
+        for operator in graph.operators:
+            code = model.operatorCodes[operator.opcodeIndex]
+            if code.builtinCode not in _INT8_VERSIONS:
+                continue
+            kernel = graph.tensors[operator.inputs[1]]
+            if kernel.type != schema.TensorType.FLOAT32 or np.prod(kernel.shape) < _LARGE:
+                continue
+            per_channel = code.builtinCode == _OPS.CONV_2D
+            values = model.buffers[kernel.buffer].data.view(np.float32)
+            values = values.reshape(kernel.shape[0] if per_channel else 1, -1)
+            scales = np.maximum(np.abs(values).max(axis=1), 1e-12) / 127
+            buffer = schema.BufferT()
+            buffer.data = np.round(values / scales[:, None]).astype(np.int8).ravel().view(np.uint8)
+            kernel.type, kernel.buffer = schema.TensorType.INT8, len(model.buffers)
+            model.buffers.append(buffer)
+            kernel.quantization = schema.QuantizationParametersT()
+            kernel.quantization.scale = scales
+            kernel.quantization.zeroPoint = np.zeros(len(scales), np.int64)
+            code.version = max(code.version, _INT8_VERSIONS[code.builtinCode])
+            if not per_channel:
+                operator.builtinOptions.asymmetricQuantizeInputs = True
+
+
+def _share_buffers(model: schema.ModelT) -> None:
+    """Keeps one copy of each buffer that is in use. The first is the empty one, by convention."""
+    old, numbers = model.buffers, {b"": 0}
+    model.buffers = [schema.BufferT()]
+    for user in [*(t for graph in model.subgraphs for t in graph.tensors), *model.metadata]:
+        buffer = old[user.buffer]
+        content = b"" if buffer.data is None else bytes(buffer.data)
+        if content not in numbers:
+            numbers[content] = len(model.buffers)
+            model.buffers.append(buffer)
+        user.buffer = numbers[content]

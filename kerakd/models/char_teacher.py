@@ -1,0 +1,61 @@
+"""A trained character language model, as a `Teacher`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from kerakd.base import text
+from kerakd.base.errors import InputError
+from kerakd.models.storage import load_model
+from kerakd.models.teacher import ENCODER_NAME, HINT_LAYER
+from kerakd.runtime.encoder import BUNDLED
+
+_BATCH = 512
+
+
+class CharTeacher:
+    """Gives any word the output of the highway layers, and as hints their input.
+
+    Args:
+        spec: `bundled`, a teacher's run folder, or its `.keras` file.
+    """
+
+    def __init__(self, spec: str):
+        path = BUNDLED / "teacher.keras" if spec == "bundled" else Path(spec).expanduser()
+        model = load_model(path / "teacher.keras" if path.is_dir() else path)
+        encoder = next((m for m in [model, *model.layers] if m.name == ENCODER_NAME), None)
+        if encoder is None:
+            raise InputError(f"{spec} is not a teacher. Train one with --preset=teacher.")
+        self.dim: int = encoder.output_shape[-1]
+        self.name = f"character LM ({'Penn Treebank' if spec == 'bundled' else path.name})"
+        self.licence = "MIT" if spec == "bundled" else ""
+        self._encoder = encoder
+        self._pooled = keras.Model(encoder.input, encoder.get_layer(HINT_LAYER).output)
+
+    @staticmethod
+    def opens(spec: str) -> bool:
+        """Tells whether `--teacher=spec` names a character language model."""
+        is_run = (Path(spec).expanduser() / "flags.cfg").exists()
+        return spec == "bundled" or spec.endswith(".keras") or is_run
+
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """Returns `(len(words), dim)`."""
+        return self._predict(self._encoder, words)
+
+    def hints(self, words: Sequence[str]) -> np.ndarray:
+        """Returns the pooled convolutions, `(len(words), dim)`."""
+        return self._predict(self._pooled, words)
+
+    def _predict(self, model: keras.Model, words: Sequence[str]) -> np.ndarray:
+        codes = text.pack([text.fold(word, cased=True) for word in words])
+        lengths = np.count_nonzero(codes, axis=1)
+        predict = tf.function(model, input_signature=[tf.TensorSpec((None, None), tf.int32)])
+        vectors = np.empty((len(words), self.dim), np.float32)
+        order = np.argsort(lengths, kind="stable")
+        for start in range(0, len(words), _BATCH):
+            rows = order[start : start + _BATCH]
+            vectors[rows] = predict(codes[rows, : max(1, lengths[rows[-1]])])
+        return vectors

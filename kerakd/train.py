@@ -1,0 +1,37 @@
+"""Trains a student or a teacher.
+
+    python -m kerakd.train --flagfile=flags/student.cfg [--teacher=T --words=W --output_dir=DIR]
+    python -m kerakd.train --preset=teacher --corpus=FILE
+
+--preset=NAME reads the copy of flags/NAME.cfg that is installed with kerakd. The last value of a
+flag wins. A run that was stopped carries on when the same command is given again.
+"""
+
+import sys
+
+from kerakd.base import cli, jobs
+from kerakd.base.config import StudentConfig, TeacherConfig
+
+
+def main(argv: list[str]) -> None:
+    """Runs the job that `argv` describes, and prints what it made."""
+    config = jobs.parse_job(argv, __doc__)
+    cli.import_tensorflow()
+    from kerakd.training import devices, student_job, summary, teacher_job
+    from kerakd.training.run_folder import RunFolder
+
+    repeated = RunFolder(config.output_dir).finished and not config.overwrite
+    with devices.reproducible():
+        if isinstance(config, TeacherConfig):
+            run = teacher_job.train_teacher(config)
+        else:
+            assert isinstance(config, StudentConfig)
+            run = student_job.train_student(config)
+    if devices.is_chief():
+        print(summary.summarise(run))
+        if repeated:
+            print("This run had already finished. Pass --overwrite to repeat it.", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,193 @@
+"""The one training loop, for the teacher and the student, on any number of devices."""
+
+import contextlib
+import dataclasses
+import math
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+import keras
+import numpy as np
+import tensorflow as tf
+import tqdm
+
+from kerakd.base.errors import InputError
+from kerakd.distillation.learner import Learner
+from kerakd.training import checkpoint, devices
+from kerakd.training.board import Board
+from kerakd.training.checkpoint import Progress
+from kerakd.training.run_folder import RunFolder
+
+Measured = dict[str, float]
+
+_LOG_STEPS = 25
+
+
+class Batches(Protocol):
+    """Data as a function of the step, which is why a checkpoint needs no iterator."""
+
+    def __len__(self) -> int:
+        """The number of batches in an epoch."""
+
+    def batch(self, epoch: int, index: int) -> Any:
+        """Returns a nest of arrays whose first axis is the whole batch, over all replicas."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What to train on, for how long and how fast.
+
+    Attributes:
+        train: Learnt from `epochs` times.
+        test: Measured after each epoch.
+        rate: Gives the learning rate of the next step.
+        summarise: Turns the means of what the model measures into the figures to report.
+        watch: Called on the chief after each epoch, to draw on the board.
+    """
+
+    train: Batches
+    test: Batches
+    epochs: int
+    rate: Callable[[Progress], float]
+    summarise: Callable[[Measured], Measured] = dict
+    watch: Callable[[Board, Progress], None] = lambda board, progress: None
+
+
+class Stepper:
+    """Runs a compiled `Learner`, which was built under `strategy`, on whole batches."""
+
+    def __init__(self, model: Learner, strategy: tf.distribute.Strategy):
+        self.model, self.strategy = model, strategy
+        with strategy.scope():
+            model.optimizer.build(model.trainable_weights)
+        self._learn = self._compile(model.learn)
+        self._measure = self._compile(lambda data: model.measure(data, training=False))
+
+    def learn(self, batch: Any, rate: float) -> Measured:
+        """Takes one step, and returns the means of what the model measured."""
+        self.model.optimizer.learning_rate.assign(rate)
+        return self._learn(batch)
+
+    def measure(self, batches: Batches) -> Measured:
+        """Returns the means of what the model measures, over an epoch."""
+        parts = [self._measure(batches.batch(0, index)) for index in range(len(batches))]
+        return {name: sum(part[name] for part in parts) / len(parts) for name in parts[0]}
+
+    def _compile(self, function: Callable[[Any], dict[str, Any]]) -> Callable[[Any], Measured]:
+        strategy = self.strategy
+
+        def on_replica(data: Any) -> dict[str, Any]:
+            return tf.nest.map_structure(tf.nn.compute_average_loss, function(data))
+
+        @tf.function(autograph=False)
+        def everywhere(shards: Any) -> dict[str, Any]:
+            return strategy.reduce("SUM", strategy.run(on_replica, (shards,)), axis=None)
+
+        def call(batch: Any) -> Measured:
+            def shard(context: tf.distribute.experimental.ValueContext) -> Any:
+                at, count = context.replica_id_in_sync_group, context.num_replicas_in_sync
+                return tf.nest.map_structure(lambda x: tf.constant(np.split(x, count)[at]), batch)
+
+            means = everywhere(strategy.experimental_distribute_values_from_function(shard))
+            return {name: float(mean) for name, mean in means.items()}
+
+        return call
+
+
+def fit(stepper: Stepper, plan: Plan, run: RunFolder) -> Progress:
+    """Trains from the run's checkpoint, or from the start, to the end of the plan."""
+    variables = [*stepper.model.variables, *stepper.model.optimizer.variables]
+    progress = _resume(stepper, variables, run)
+    steps, chief = plan.epochs * len(plan.train), devices.is_chief()
+    with (
+        Board(run.logs if chief else None) as board,
+        _progress_bar(progress.step, steps, shown=chief) as bar,
+        _deferred_interrupt() as interrupted,
+    ):
+        saved = time.monotonic()
+        while progress.step < steps:
+            epoch, index = divmod(progress.step, len(plan.train))
+            rate = plan.rate(progress)
+            measured = stepper.learn(plan.train.batch(epoch, index), rate)
+            if not math.isfinite(measured["loss"]):
+                raise checkpoint.diverged(progress.step + 1)
+            progress.step += 1
+            progress.totals = {k: progress.totals.get(k, 0.0) + v for k, v in measured.items()}
+            bar.update()
+            if progress.step % _LOG_STEPS == 0:
+                figures = {**plan.summarise(measured), "learning_rate": rate}
+                board.scalars("train", figures, progress.step)
+
+            if index + 1 == len(plan.train):
+                test = _end_epoch(stepper, plan, progress, rate)
+                bar.set_postfix_str(_headline(test), refresh=False)
+                board.scalars("test", test, progress.step)
+                if chief:
+                    plan.watch(board, progress)
+
+            stopping, elapsed = interrupted.is_set(), time.monotonic() - saved
+            if chief and (stopping or progress.step == steps or elapsed >= run.checkpoint_seconds):
+                progress.seconds += elapsed
+                saved = time.monotonic()
+                checkpoint.save(run.checkpoint, variables, progress)
+            if stopping:
+                bar.write("Stopped. Give the same command to carry on.", sys.stderr)
+                raise KeyboardInterrupt
+    return progress
+
+
+def check_batch_size(batch_size: int, strategy: tf.distribute.Strategy) -> None:
+    """Raises `InputError` unless every replica gets an equal share of a batch."""
+    if batch_size % (replicas := strategy.num_replicas_in_sync):
+        raise InputError(f"--batch_size must divide among {replicas} devices; got {batch_size}.")
+
+
+def _resume(stepper: Stepper, variables: list[keras.Variable], run: RunFolder) -> Progress:
+    devices.gather_numbers(stepper.strategy, 0)  # The chief may still be clearing the folder.
+    progress = checkpoint.restore(run.checkpoint, variables)
+    if len(set(devices.gather_numbers(stepper.strategy, progress.step))) > 1:
+        raise InputError(f"The workers see different checkpoints. They must share {run.path}.")
+    return progress
+
+
+def _end_epoch(stepper: Stepper, plan: Plan, progress: Progress, rate: float) -> Measured:
+    train = {name: total / len(plan.train) for name, total in progress.totals.items()}
+    test = plan.summarise(stepper.measure(plan.test))
+    place = {"epoch": len(progress.history) + 1, "step": progress.step, "learning_rate": rate}
+    progress.history.append({**place, "train": plan.summarise(train), "test": test})
+    progress.totals = {}
+    return test
+
+
+def _headline(test: Measured) -> str:
+    name = next((name for name in ("fidelity", "perplexity") if name in test), "loss")
+    return f"held-out {name} {test[name]:.4g}"
+
+
+def _progress_bar(step: int, steps: int, shown: bool) -> tqdm.tqdm:
+    seconds = 0.5 if sys.stderr.isatty() else 30  # A log file wants few lines.
+    options = {"mininterval": seconds, "maxinterval": seconds, "smoothing": 0.02}
+    return tqdm.tqdm(None, "Training", steps, initial=step, disable=not shown, **options)
+
+
+@contextlib.contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turns Ctrl-C into an event, so that the step in hand can end and be saved."""
+    event = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield event
+        return
+
+    def note(*_: object) -> None:
+        event.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second one does not wait.
+
+    previous = signal.signal(signal.SIGINT, note)
+    try:
+        yield event
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,131 @@
+"""A run's folder: what is in it, who may write to it, and whether a run may carry on there."""
+
+import contextlib
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from kerakd.base import files, jobs
+from kerakd.base.config import RunConfig
+from kerakd.base.errors import InputError
+
+_FREE_FLAGS = ("output_dir", "overwrite", "checkpoint_seconds")
+"""These do not change the model, so they may differ when a run carries on."""
+
+_OUTPUTS = (
+    *("metrics.json", "checkpoints", "logs", "teacher.keras", "vocabulary.txt", "student.keras"),
+    *("encoder.tflite", "saved_model", "space.npz", "record.npz", "report.html", "data.json"),
+)
+
+
+class RunFolder:
+    """The paths of a run. `metrics.json` is written last, so it marks a finished one."""
+
+    def __init__(self, path: str | Path, checkpoint_seconds: float = 60.0):
+        self.path = Path(path).expanduser()
+        self.checkpoint_seconds = checkpoint_seconds
+        self.flags = self.path / "flags.cfg"
+        self.metrics = self.path / "metrics.json"
+        self.checkpoint = self.path / "checkpoints" / "latest.npz"
+        self.logs = self.path / "logs"
+
+    def __truediv__(self, name: str) -> Path:
+        return self.path / name
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run wrote all its outputs."""
+        return self.metrics.exists()
+
+    def read_config(self) -> RunConfig:
+        """Returns the configuration that the run was started with."""
+        if not self.flags.exists():
+            raise InputError(f"{self.path} is not a run folder: it has no flags.cfg.")
+        return jobs.parse_job([f"--flagfile={self.flags}"], "")
+
+    def read_metrics(self) -> dict[str, Any]:
+        """Returns the contents of `metrics.json`."""
+        return json.loads(self.metrics.read_text("utf-8"))
+
+    def write_metrics(self, metrics: Mapping[str, Any]) -> None:
+        """Writes `metrics.json`."""
+        files.write_text(self.metrics, json.dumps(metrics, indent=1) + "\n")
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps other processes out. A folder that this made and left unused is removed."""
+        made = not self.path.exists()
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"Another run is using {self.path}. Choose another folder.") from None
+        try:
+            for leftover in self.path.glob("**/.*.partial"):
+                shutil.rmtree(leftover, ignore_errors=True)
+            yield
+        finally:
+            lock.release()
+            if made and not self._contents():
+                shutil.rmtree(self.path)
+
+    def check_flags(self, config: RunConfig) -> None:
+        """Raises `InputError` if running `config` here would spoil what the folder holds."""
+        if self._contents() and not self.flags.exists():
+            raise InputError(f"{self.path} holds other files. Choose an empty --output_dir.")
+        if self._carries_on(config):
+            before, now = jobs.job_flags(self.read_config()), jobs.job_flags(config)
+            changes = [
+                f"--{name}={before.get(name)} (now {value})"
+                for name, value in now.items()
+                if name not in _FREE_FLAGS and before.get(name) != value
+            ]
+            self._refuse(changes[:1] if before["job"] != now["job"] else changes)
+
+    def begin(self, config: RunConfig, digests: Mapping[str, str]) -> None:
+        """Checks that the data is what the run began with, or else starts the folder afresh.
+
+        Args:
+            config: Has passed `check_flags`.
+            digests: A `digest` of each input, under a name that users would know.
+        """
+        if self._carries_on(config):
+            before = json.loads((self / "data.json").read_text("utf-8"))
+            self._refuse([f"other {name}" for name in digests if before.get(name) != digests[name]])
+            return
+        for path in map(self.path.joinpath, _OUTPUTS):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        flags = {**jobs.job_flags(config), "overwrite": "false"}
+        files.write_text(self.flags, "".join(f"--{k}={value}\n" for k, value in flags.items()))
+        files.write_text(self / "data.json", json.dumps(digests))
+
+    def _carries_on(self, config: RunConfig) -> bool:
+        return not config.overwrite and (self.finished or self.checkpoint.exists())
+
+    def _contents(self) -> list[Path]:
+        return [path for path in self.path.glob("*") if not path.name.startswith(".")]
+
+    def _refuse(self, changes: Sequence[str]) -> None:
+        if changes:
+            raise InputError(
+                f"{self.path} holds a run with {', '.join(changes)}. "
+                "Choose another --output_dir, or pass --overwrite to discard it."
+            )
+
+
+def digest(*parts: np.ndarray | Sequence[str]) -> str:
+    """Returns a hash of some arrays and word lists."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hashed.update(np.ascontiguousarray(part).data)
+        else:
+            hashed.update("\n".join(part).encode("utf-8", "surrogatepass"))
+    return hashed.hexdigest()

@@ -1,0 +1,107 @@
+"""Decides which words a student's lexicon holds, within the size that the file may have."""
+
+import dataclasses
+import sys
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+
+from kerakd.base import text
+from kerakd.base.alphabet import Alphabet
+from kerakd.base.config import ExportConfig
+from kerakd.base.errors import InputError
+from kerakd.models.student import Student
+from kerakd.parts.lexicon import Lexicon, capacity, storable
+from kerakd.parts.spellings import LONGEST
+from kerakd.sources.quantisation import Quantiser
+
+# What the operators take: fitted to exported files, on the high side. Export checks the real size.
+_FIXED_BYTES, _SIGNATURE_BYTES, _STEP_BYTES = 60_000, 45_000, 1_900
+
+_INCLUDED_RANK = 5_000
+"""Included words count as this common, so that typos of them are found."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Stock:
+    """Words that a lexicon may hold, commonest first, with standardised vectors and weights."""
+
+    words: Sequence[str]
+    vectors: np.ndarray
+    weights: np.ndarray
+    quantiser: Quantiser
+
+    @classmethod
+    def of(cls, student: Student) -> Self:
+        """Returns what a student's lexicon holds now."""
+        assert student.lexicon
+        return cls(*student.lexicon.contents(student.alphabet), student.lexicon.store.quantiser)
+
+    def lexicon(self, alphabet: Alphabet, budget: float, included: Sequence[str] = ()) -> Lexicon:
+        """Returns a lexicon of `included`, and as many common words as then fit in `budget`."""
+        wanted = set(included)
+        usable = np.flatnonzero(storable(self.words, alphabet)).tolist()
+        usable.sort(key=lambda at: self.words[at] not in wanted)
+        count = capacity([self.words[at] for at in usable], alphabet, self.quantiser, budget)
+        if count < max(1, len(wanted)):
+            raise InputError(
+                f"--size_mb leaves room for {count:,} words, and the lexicon needs at least "
+                f"{max(1, len(wanted)):,}. Raise it, or pass --nolexicon."
+            )
+        rows = usable[:count]
+        rows.sort(key=lambda at: min(at, _INCLUDED_RANK) if self.words[at] in wanted else at)
+        chosen = [self.words[at] for at in rows], self.vectors[rows], self.weights[rows]
+        return Lexicon.of(*chosen, alphabet, self.quantiser, budget)
+
+
+def lexicon_budget(student: Student, config: ExportConfig) -> float:
+    """Returns the bytes of `--size_mb` that are left once the network has its share."""
+    widths = {*config.widths, text.MAX_CHARS}
+    graph = _FIXED_BYTES + sum(_SIGNATURE_BYTES + _STEP_BYTES * (width + 2) for width in widths)
+    network = 4 * sum(np.prod(weight.shape) for weight in student.trainable_weights)
+    if config.precision == "int8":
+        dense = filter(None, [*student.highways, student.projection])
+        network -= 3 * sum(layer.count_params() for layer in dense)
+    return config.size_mb * 1e6 - graph - network
+
+
+def check_included(included: Sequence[str], alphabet: Alphabet) -> None:
+    """Raises `InputError` unless a lexicon can hold every word."""
+    for at in np.flatnonzero(~storable(included, alphabet)):
+        raise InputError(
+            f"Cannot include {included[at][:40]!r}: a lexicon word has at most {LONGEST} "
+            "characters, all of which the model met in training (as --include's then are)."
+        )
+
+
+def restock(
+    student: Student,
+    budget: float,
+    included: Sequence[str],
+    teach: Callable[[list[str]], np.ndarray],
+) -> Student:
+    """Returns a trained student with `included` in its lexicon, and that within `budget` bytes.
+
+    Args:
+        student: Has a lexicon. Its rarest words make room.
+        budget: For the lexicon.
+        included: Folded words that have passed `check_included`.
+        teach: Gives standardised vectors, or zeros for words that the teacher lacks. Those keep
+            the vector that the student composes for them, and are never taken for typos again.
+    """
+    stock = Stock.of(student)
+    held = set(stock.words)
+    if new := [word for word in included if word not in held]:
+        vectors = teach(new)
+        if len(lacking := np.flatnonzero(~vectors.any(axis=1))):
+            print(f"Composing {len(lacking):,} included words the teacher lacks.", file=sys.stderr)
+            ids = student.alphabet.ids([new[at] for at in lacking])
+            vectors[lacking] = student.analyse(ids, typos=False)["vector"]
+        stock = Stock(
+            [*stock.words, *new],
+            np.concatenate([stock.vectors, vectors]),
+            np.r_[stock.weights, np.ones(len(new))],
+            stock.quantiser,
+        )
+    return student.with_lexicon(stock.lexicon(student.alphabet, budget, included))

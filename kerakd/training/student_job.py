@@ -1,0 +1,212 @@
+"""Distils a teacher into a student, and exports it."""
+
+import contextlib
+import functools
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import ArrayLike
+
+from kerakd.analysis.record import Record, collect_record
+from kerakd.base.alphabet import Alphabet
+from kerakd.base.config import StudentConfig
+from kerakd.distillation.distiller import Distiller
+from kerakd.models.storage import save_model
+from kerakd.models.student import Student
+from kerakd.runtime.encoder import Encoder, load
+from kerakd.sources.examples import Examples, Lessons
+from kerakd.sources.quantisation import Quantiser
+from kerakd.sources.teachers import TableTeacher, Teacher
+from kerakd.sources.words import Vocabulary
+from kerakd.training import devices, loop, stock, watching
+from kerakd.training.checkpoint import Progress
+from kerakd.training.delivery import Delivery, composed, write_outputs
+from kerakd.training.material import FROM_PYTHON, Material, gather_material
+from kerakd.training.run_folder import RunFolder, digest
+from kerakd.training.schedules import warm_cosine
+
+_AUTO_STEPS, _AUTO_EPOCHS = 6_000, 60
+
+
+def distill(
+    words: Iterable[str],
+    vectors: ArrayLike | Teacher,
+    output_dir: str | os.PathLike[str] = "run",
+    **options: Any,
+) -> Encoder:
+    """Trains and exports an encoder, as `python -m kerakd.train` does.
+
+    Args:
+        words: Best given commonest first.
+        vectors: A matrix with a row for each word, or a `Teacher` to ask.
+        output_dir: The run's folder.
+        **options: Any flag of a student run, such as `size_mb=2` or `space="teacher"`.
+    """
+    config = StudentConfig(teacher=FROM_PYTHON, output_dir=os.fspath(output_dir), **options)
+    if isinstance(vectors, Teacher):
+        run = train_student(config, vectors, Vocabulary.from_words(words, config.cased))
+    else:
+        run = train_student(config, TableTeacher(words, vectors, config.cased))
+    return load(run.path)
+
+
+def train_student(
+    config: StudentConfig, teacher: Teacher | None = None, vocabulary: Vocabulary | None = None
+) -> RunFolder:
+    """Runs the job, or what is left of it. `teacher` and `vocabulary` stand in for their flags."""
+    strategy, chief = devices.choose_strategy(), devices.is_chief()
+    loop.check_batch_size(config.batch_size, strategy)
+    run = RunFolder(config.output_dir, config.checkpoint_seconds)
+    seconds: dict[str, float] = {}
+    with run.locked() if chief else contextlib.nullcontext():
+        run.check_flags(config)
+        with _timed(seconds, "teacher"):
+            material = gather_material(config, teacher, vocabulary)
+        with _timed(seconds, "preparation"):
+            keras.utils.set_random_seed(config.seed)
+            student = build_student(material, config)
+            lessons = _lessons(material, student, config)
+        if chief:
+            words = digest(material.words, material.weights, material.included)
+            run.begin(config, {"words": words, "teacher's vectors": digest(material.targets)})
+        if run.finished and not config.overwrite:
+            return run
+        student, progress = _fit(student, material, lessons, config, strategy, run)
+        if chief:
+            _deliver(student, material, config, run, progress, seconds)
+    return run
+
+
+def build_student(material: Material, config: StudentConfig) -> Student:
+    """Returns an untrained student, with as large a lexicon as `--size_mb` allows, if any."""
+    alphabet = Alphabet.of([*material.words, *material.included], config.cased)
+    stock.check_included(material.included, alphabet)
+    centre = material.space.centre
+    scale = float(np.sqrt(np.mean((material.targets[:20_000] - centre) ** 2))) or 1.0
+    network = functools.partial(
+        Student,
+        alphabet.characters,
+        len(centre),
+        cased=config.cased,
+        unit_length=material.space.unit_length,
+        char_dim=config.char_dim,
+        gate_units=config.gate_units,
+        filters=config.filters,
+        highway_layers=config.highway_layers,
+        dropout=config.dropout,
+        morphs=config.morph_weight > 0,
+    )
+    lexicon = None
+    if config.lexicon:
+        # No word takes under 40 bytes, so later ones need not be copied.
+        head = slice(int(config.size_mb * 1e6 / 40))
+        vectors = (material.targets[head] - centre) / scale
+        quantiser = Quantiser.fit(vectors, config.fidelity)
+        words = stock.Stock(material.words[head], vectors, material.weights[head], quantiser)
+        # The network's size does not depend on the lexicon's, so a small one serves to weigh it.
+        budget = stock.lexicon_budget(network(lexicon=words.lexicon(alphabet, 1e4)), config)
+        lexicon = words.lexicon(alphabet, budget)
+    student = network(lexicon=lexicon)
+    student.calibrate(centre, scale)
+    return student
+
+
+def _lessons(material: Material, student: Student, config: StudentConfig) -> Lessons:
+    rows = np.zeros(len(material.words), np.int32)
+    if student.lexicon:
+        known = student.lexicon.words(student.alphabet)
+        numbers = dict(zip(known, range(1, len(known) + 1), strict=True))
+        rows[:] = [numbers.get(word, 0) for word in material.words]
+    hints = material.hints() if config.hint_weight else None
+    cuts = material.cuts() if config.morph_weight else None
+    return Lessons(material.words, material.targets, rows, hints, cuts)
+
+
+def _fit(
+    student: Student,
+    material: Material,
+    lessons: Lessons,
+    config: StudentConfig,
+    strategy: tf.distribute.Strategy,
+    run: RunFolder,
+) -> tuple[Student, Progress]:
+    with strategy.scope():
+        distiller = Distiller(
+            student.copy(),
+            mse=config.mse_weight,
+            cosine=config.cosine_weight,
+            hint=config.hint_weight if lessons.hints is not None else 0.0,
+            mi=config.mi_weight,
+            pick=config.pick_weight if config.lexicon else 0.0,
+            morph=config.morph_weight,
+            hint_dim=None if lessons.hints is None else lessons.hints.shape[1],
+            unroll=not devices.on_gpu(),
+        )
+        distiller.compile(keras.optimizers.AdamW(weight_decay=config.weight_decay, beta_2=0.99))
+    train, test = (
+        Examples(lessons, np.flatnonzero(chosen), config.batch_size, typo_share, config.seed)
+        for chosen, typo_share in ((~material.held_out, config.typo_share), (material.held_out, 0))
+    )
+    epochs = config.epochs or min(_AUTO_EPOCHS, math.ceil(_AUTO_STEPS / len(train)))
+    plan = loop.Plan(
+        train=train,
+        test=test,
+        epochs=epochs,
+        rate=lambda at: warm_cosine(config.learning_rate, at.step, epochs * len(train)),
+        watch=functools.partial(watching.draw, distiller.student, material, epochs),
+    )
+    progress = loop.fit(loop.Stepper(distiller, strategy), plan, run)
+    return distiller.student.copy(), progress  # The copy is free of the strategy.
+
+
+def _deliver(
+    student: Student,
+    material: Material,
+    config: StudentConfig,
+    run: RunFolder,
+    progress: Progress,
+    seconds: dict[str, float],
+) -> None:
+    space = material.space
+
+    def record(encoder: Encoder) -> Record:
+        return collect_record(
+            material.words,
+            space.finish(material.targets),
+            material.held_out,
+            hidden=functools.partial(composed, encoder),
+            teach=lambda words: space.project(material.teacher.embed(words)),
+            layers=functools.partial(watching.layer_outputs, student),
+            seed=config.seed,
+            fingerprint=encoder.metadata.fingerprint,
+        )
+
+    seconds["training"] = progress.seconds
+    with _timed(seconds, "export"):
+        words = material.words, material.included, material.credits
+        delivery = Delivery(student, space, lambda: material.teacher, *words, record)
+        student, content, sample = delivery.build(config)
+        save_model(student, run / "student.keras")
+        space.save(run / "space.npz")
+        watching.project(run.logs, Encoder(content), material)
+    tested = int(material.held_out.sum())
+    metrics = {
+        "history": progress.history,
+        "seconds": seconds,
+        "words": {"train": len(material.words) - tested, "test": tested},
+        "included": material.included,
+    }
+    write_outputs(run, student, content, sample, metrics)
+
+
+@contextlib.contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.monotonic()
+    yield
+    seconds[stage] = time.monotonic() - start

@@ -1,0 +1,60 @@
+"""Views of a student, for TensorBoard and the report."""
+
+import math
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kerakd.analysis import figures
+from kerakd.analysis.neighbours import markdown_table, neighbours
+from kerakd.base import text
+from kerakd.base.config import ExportConfig
+from kerakd.models.student import Student
+from kerakd.runtime.encoder import Encoder
+from kerakd.training.board import Board, write_projector
+from kerakd.training.checkpoint import Progress
+from kerakd.training.material import Material
+
+_DRAWINGS = 4  # In a whole run: each takes about as long as 20 steps.
+_SAMPLES, _POOL, _PROJECTED = 12, 10_000, 3_000
+_LAYERS = {
+    "embedding": "embedding",
+    "gate": "gated",
+    "convolutions": "pooled",
+    "highway": "highway",
+    "output": "vector",
+}
+
+
+def draw(student: Student, material: Material, epochs: int, board: Board, at: Progress) -> None:
+    """Shows the gate and the nearest words of some held-out words, a few times in a run."""
+    if (epochs - len(at.history)) % math.ceil(epochs / _DRAWINGS):
+        return
+    common = np.flatnonzero(material.held_out)[: 20 * _SAMPLES].tolist()
+    rows = random.Random(0).sample(common, min(_SAMPLES, len(common)))
+    words = [text.clip(material.words[row]) for row in rows]
+    out = {name: np.asarray(x) for name, x in student.compose(text.pack(words)).items()}
+    if student.gate:
+        boundaries = out["boundary"] if student.morphs else None
+        figure = figures.gate_figure(words, out["gate"], boundaries, ExportConfig.morph_threshold)
+        board.figure("gate", figure, at.step)
+    finish = material.space.finish
+    pool = material.words[:_POOL], finish(material.targets[:_POOL])
+    vectors = {"Teacher": finish(material.targets[rows]), "Student": out["vector"]}
+    columns = {name: neighbours(words, found, *pool) for name, found in vectors.items()}
+    board.text("nearest words", markdown_table(words, columns), at.step)
+
+
+def project(logs: Path, encoder: Encoder, material: Material) -> None:
+    """Puts the commonest words in the projector, as the student and the teacher place them."""
+    words, teacher = material.words[:_PROJECTED], material.space.finish(material.targets[:_PROJECTED])
+    write_projector(logs, words, {"student": encoder.embed(words), "teacher": teacher})
+
+
+def layer_outputs(student: Student, words: Sequence[str]) -> dict[str, np.ndarray]:
+    """Returns what each layer makes of each word, flattened to a row."""
+    out = student.analyse(student.alphabet.ids(words))
+    found = {title: out[name] for title, name in _LAYERS.items() if name in out}
+    return {title: np.asarray(values).reshape(len(words), -1) for title, values in found.items()}
