@@ -56,11 +56,12 @@ def importance_figure(word: str, layers: Sequence[str], importance: np.ndarray) 
 def loss_figure(history: Sequence[Mapping[str, Any]], name: str = "loss") -> Figure:
     """Draws one quantity of a run's history by epoch, for training and for test words."""
     axes = _chart("epoch", name)
-    for colour, part in zip(COLOURS, ("train", "test"), strict=False):
+    parts = {"train": "training words", "test": "test words"}
+    for colour, (part, label) in zip(COLOURS, parts.items(), strict=False):
         entries = [entry for entry in history if name in entry.get(part, {})]
-        if entries:
+        if any(entry[part][name] for entry in entries):  # All zeros: the term does not apply.
             epochs, values = zip(*((e["epoch"], e[part][name]) for e in entries), strict=True)
-            axes.plot(epochs, values, "o-", color=colour, markersize=3, label=f"{part} words")
+            axes.plot(epochs, values, "o-", color=colour, markersize=3, label=label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return _with_legend(axes)
 

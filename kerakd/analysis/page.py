@@ -77,14 +77,16 @@ def _open_run(run: Path) -> tuple[Encoder, Record, dict[str, Any]]:
                 f"{run} has no {name}. Give the --output_dir of a finished student run."
             )
     encoder, record = load(run), Record.load(run / RECORD_NAME)
-    again = "Write it again with python -m kerakd.export."
     if not record.describes(encoder.metadata):
-        raise InputError(f"{run / RECORD_NAME} is of another encoder than the run's. {again}")
+        raise InputError(
+            f"{run / RECORD_NAME} is of another encoder than the one beside it. "
+            "Run python -m kerakd.export."
+        )
     try:
         stored = json.loads((run / "metrics.json").read_bytes())
         metrics = {key: stored[key] for key in ("scores", "history", "sizes", "seconds", "words")}
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{run / 'metrics.json'} is not a student run's. {again}") from None
+        raise InputError(f"{run / 'metrics.json'} is not a student run's. Restore it.") from None
     return encoder, record, metrics
 
 

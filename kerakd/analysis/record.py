@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -73,6 +73,11 @@ class Record:
         """Returns whether this is the record of the encoder that has `metadata`."""
         return self.fingerprint == metadata.fingerprint
 
+    def rescored(self, hidden: np.ndarray, fingerprint: str) -> Self:
+        """Returns the record of another export, given its vectors for `words` with rows hidden."""
+        hidden_cosines = _hidden_cosines(hidden, self.targets, self.mean)
+        return dataclasses.replace(self, fingerprint=fingerprint, **hidden_cosines)
+
     def save(self, path: Path) -> None:
         """Writes an `.npz` file: the arrays, and the text as one array of JSON bytes."""
         arrays = {name: item for name, item in vars(self).items() if isinstance(item, np.ndarray)}
@@ -90,7 +95,7 @@ class Record:
         except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
             raise InputError(
                 f"{path} is damaged, or is not the record of a kerakd run. "
-                "Write it again with python -m kerakd.export."
+                "Restore it, or train again."
             ) from None
 
 
@@ -121,7 +126,7 @@ def collect_record(
     size = min(_SAMPLE_WORDS, _SAMPLE_VALUES // targets.shape[1])
     ranks, weights = _sample_ranks(held_out, size, np.random.default_rng(rng.getrandbits(64)))
     sample = [str(words[rank]) for rank in ranks]
-    wanted, guessed = np.asarray(targets[ranks], np.float32), hidden(sample)
+    wanted = np.asarray(targets[ranks], np.float16)
     mean = targets.mean(0, dtype=np.float64).astype(np.float32)
 
     pool = [str(word) for word in words[:POOL_SIZE]]
@@ -137,9 +142,8 @@ def collect_record(
         ranks=ranks,
         weights=weights,
         held_out=held_out[ranks],
-        targets=wanted.astype(np.float16),
-        hidden_cosines=cosines(guessed, wanted),
-        hidden_centred_cosines=cosines(guessed - mean, wanted - mean),
+        targets=wanted,
+        **_hidden_cosines(hidden(sample), wanted, mean),
         mean=mean,
         pool=pool,
         queries=queries,
@@ -149,6 +153,13 @@ def collect_record(
         probes=probes,
         importance=np.stack(list(importance.values()), 1),
     )
+
+
+def _hidden_cosines(hidden: np.ndarray, targets: np.ndarray, mean: np.ndarray) -> dict[str, Any]:
+    return {
+        "hidden_cosines": cosines(hidden, targets),
+        "hidden_centred_cosines": cosines(hidden - mean, targets - mean),
+    }
 
 
 def _sample_ranks(

@@ -99,6 +99,13 @@ def test_a_test_word_in_the_lexicon_is_scored_with_its_row_hidden():
     assert scores == pytest.approx({"fidelity_known": 1, "fidelity_held_out": 0.5})
 
 
+def test_another_export_of_the_run_is_scored_by_its_own_hidden_vectors():
+    targets = turned(np.zeros(5))
+    record = collect(FEW, targets, [0, 1, 0, 1, 0]).rescored(turned(np.full(5, np.pi)), "new")
+    assert record.fingerprint == "new"
+    assert run_scores(table_encoder(FEW, targets, known=5), record)["fidelity_held_out"] == -1
+
+
 def test_an_offset_shared_by_the_teachers_own_vectors_earns_no_fidelity():
     targets = 100 + np.array([[1.0, 0], [-1, 0], [2, 0], [-2, 0]])
     student = targets[:, ::-1]
