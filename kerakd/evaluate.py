@@ -34,8 +34,7 @@ class EvaluateOptions(Options):
 def main(argv: list[str]) -> None:
     """Runs the command."""
     options, rest = cli.parse(argv, __doc__, EvaluateOptions)
-    if rest:
-        raise InputError(f"Files go in flags, with commas between; got {rest[0]!r}. See --help.")
+    cli.refuse_arguments(rest)
     if options.pool and not options.misspellings:
         raise InputError("--pool is for scoring misspellings. Add --misspellings=FILE.")
 

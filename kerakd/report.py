@@ -21,7 +21,8 @@ class ReportOptions(Options):
 def main(argv: list[str]) -> None:
     """Runs the command."""
     options, rest = cli.parse(argv, __doc__, ReportOptions)
-    if rest or not options.run:
+    cli.refuse_arguments(rest)
+    if not options.run:
         raise InputError("Name one run folder, as --run=DIR. See --help.")
 
     from kerakd.analysis.page import write_report  # Only now, so that --help is quick.
