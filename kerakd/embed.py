@@ -66,7 +66,8 @@ def main(argv: list[str]) -> None:
     options, words = cli.parse(argv, __doc__, EmbedOptions)
     output = Path(options.output) if options.output not in ("", "-") else None
     form = _choose_format(options, output)
-    _check_places(options, words, output, form)
+    cli.check_words(words, options.input)
+    _check_output(options, output, form)
 
     # NumPy and LiteRT are imported only now, so that --help is quick.
     from kerakd import load
@@ -129,12 +130,7 @@ def _choose_format(options: EmbedOptions, output: Path | None) -> str:
     return form
 
 
-def _check_places(options: EmbedOptions, words: list[str], output: Path | None, form: str) -> None:
-    if words and options.input:
-        raise InputError(f"Give words or --input, not both; got {words[0]!r} and {options.input}.")
-    for word in words:
-        if any("\ud800" <= char <= "\udfff" for char in word):
-            raise InputError(f"Words must be UTF-8; got {word!a}. Check the terminal's encoding.")
+def _check_output(options: EmbedOptions, output: Path | None, form: str) -> None:
     if output is None:
         if form == "npy" and sys.stdout.isatty():
             raise InputError("npy is binary, and standard output is a terminal. Pass --output.")

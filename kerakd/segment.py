@@ -18,7 +18,6 @@ import dataclasses
 import sys
 
 from kerakd.base import cli
-from kerakd.base.errors import InputError
 from kerakd.base.options import Options, option
 
 
@@ -34,11 +33,7 @@ class SegmentOptions(Options):
 def main(argv: list[str]) -> None:
     """Runs the command."""
     options, words = cli.parse(argv, __doc__, SegmentOptions)
-    if words and options.input:
-        raise InputError(f"Give words or --input, not both; got {words[0]!r} and {options.input}.")
-    for word in words:
-        if any("\ud800" <= char <= "\udfff" for char in word):
-            raise InputError(f"Words must be UTF-8; got {word!a}. Check the terminal's encoding.")
+    cli.check_words(words, options.input)
 
     # NumPy and LiteRT are imported only now, so that --help is quick.
     from kerakd import load

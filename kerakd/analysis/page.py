@@ -34,9 +34,15 @@ _PLACES = {
 _WORST = 12
 
 
-def write_report(run: Path) -> Path:
-    """Writes one self-contained `report.html` in a student run's folder, and returns its path."""
-    encoder, record, metrics = _open_run(run)
+def write_report(run: Path, metrics: Mapping[str, Any] | None = None) -> Path:
+    """Writes one self-contained `report.html` in a student run's folder, and returns its path.
+
+    Args:
+        run: The folder.
+        metrics: Stands in for `metrics.json`, which a run writes after its report.
+    """
+    encoder, record = _open_run(run)
+    metrics = metrics or _read_metrics(run)
     times = latency.measure_latency(encoder)  # First, while any cache is cold.
     groups = fidelity_groups(encoder, record)
     environment = jinja2.Environment(
@@ -70,8 +76,8 @@ def write_report(run: Path) -> Path:
     return run / "report.html"
 
 
-def _open_run(run: Path) -> tuple[Encoder, Record, dict[str, Any]]:
-    for name in ("encoder.tflite", RECORD_NAME, "metrics.json"):
+def _open_run(run: Path) -> tuple[Encoder, Record]:
+    for name in ("encoder.tflite", RECORD_NAME):
         if not (run / name).is_file():
             raise InputError(
                 f"{run} has no {name}. Give the --output_dir of a finished student run."
@@ -82,12 +88,15 @@ def _open_run(run: Path) -> tuple[Encoder, Record, dict[str, Any]]:
             f"{run / RECORD_NAME} is of another encoder than the one beside it. "
             "Run python -m kerakd.export."
         )
+    return encoder, record
+
+
+def _read_metrics(run: Path) -> dict[str, Any]:
     try:
         stored = json.loads((run / "metrics.json").read_bytes())
-        metrics = {key: stored[key] for key in ("scores", "history", "sizes", "seconds", "words")}
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{run / 'metrics.json'} is not a student run's. Restore it.") from None
-    return encoder, record, metrics
+        return {key: stored[key] for key in ("scores", "history", "sizes", "seconds", "words")}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        raise InputError(f"{run / 'metrics.json'} is missing, or is not a student run's.") from None
 
 
 def _curves(history: Sequence[Mapping[str, Any]]) -> dict[str, Figure]:

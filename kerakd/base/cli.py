@@ -88,6 +88,15 @@ def refuse_arguments(rest: Sequence[str]) -> None:
         raise InputError(f"Expected only flags, as --name=value; got {rest[0]!r}. See --help.")
 
 
+def check_words(words: Sequence[str], file: str) -> None:
+    """Checks the arguments of a command that takes words, or else a `file` of them."""
+    if words and file:
+        raise InputError(f"Give words or --input, not both; got {words[0]!r} and {file}.")
+    for word in words:
+        if any("\ud800" <= char <= "\udfff" for char in word):
+            raise InputError(f"Words must be UTF-8; got {word!a}. Check the terminal's encoding.")
+
+
 def as_flags(options: Options) -> dict[str, str]:
     """Returns each field's value as it would be written after `--name=`."""
     return {name: _format(value) for name, value in dataclasses.asdict(options).items()}

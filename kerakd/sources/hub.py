@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from kerakd.base.arguments import as_strings
 from kerakd.base.errors import InputError
 from kerakd.sources.cache import VectorCache
 from kerakd.sources.frequencies import restore_final_sigma
-from kerakd.sources.vocabulary import as_words
 
 _RECIPE = 1
 """Part of the cache key. Raise it when a change to this file changes any vector."""
@@ -42,7 +42,7 @@ class HubTeacher:
 
     def __init__(self, spec: str, layer: int | None = None, cache_dir: str | Path | None = None):
         if not importlib.util.find_spec("sentence_transformers"):
-            raise InputError(f"{spec} needs the hub extra. Run: pip install 'kerakd[hub]'")
+            raise InputError(f"{spec} needs the hub extra. In kerakd's folder: pip install '.[hub]'")
         folder = Path(spec.removeprefix("hf:")).expanduser()
         local = folder.is_dir() and spec != "hf:"
         self.name = folder.resolve().name if local else spec
@@ -62,7 +62,7 @@ class HubTeacher:
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """Returns float32 `(len(words), dim)`, from the cache where it can."""
-        words = as_words(words)
+        words = as_strings(words)
         with tqdm(total=len(words), desc="Teacher", unit=" words", delay=2, smoothing=0.05) as bar:
             return self._cache.embed(words, lambda some: self._compute(some, bar), bar.update)
 

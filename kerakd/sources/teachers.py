@@ -8,12 +8,13 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kerakd.base.arguments import as_strings
 from kerakd.base.errors import InputError
 from kerakd.readers import limits
 from kerakd.readers.vectors import read_vectors
 from kerakd.sources import frequencies
 from kerakd.sources.hub import HubTeacher
-from kerakd.sources.vocabulary import Vocabulary, as_words, fold_words
+from kerakd.sources.vocabulary import Vocabulary, fold_words
 
 _BLOCK_ROWS = 16_384
 _TELLING_ROWS = 1_000
@@ -50,7 +51,7 @@ class TableTeacher:
     def __init__(
         self, words: Iterable[str], vectors: ArrayLike, cased: bool = False, name: str = "vectors"
     ):
-        words = as_words(words)
+        words = as_strings(words)
         self._vectors = _as_matrix(vectors, len(words), name)
         self._cased = cased
         self.dim: int = self._vectors.shape[1]

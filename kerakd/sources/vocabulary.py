@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from kerakd.base.errors import InputError
+from kerakd.base.arguments import as_strings
 from kerakd.base.text import fold
 from kerakd.sources import frequencies
 
@@ -54,22 +54,8 @@ class Vocabulary:
         return type(self)([self.words[at] for at in rows], self.frequencies[rows])
 
 
-def as_words(words: Iterable[str]) -> list[str]:
-    """Returns a caller's list, generator, array or column of words as a list of plain strings."""
-    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-        raise InputError(f"Expected a list of words; got one {type(words).__name__}.")
-    listed = list(words)
-    for at, word in enumerate(listed):
-        if not isinstance(word, str):
-            raise InputError(
-                f"Words must be strings; item {at} is {word!r:.40}. If pandas read them, pass it "
-                "keep_default_na=False and dtype=str."
-            )
-    return list(map(str, listed))
-
-
 def fold_words(words: Iterable[str], cased: bool) -> list[str]:
     """Returns each word folded and trimmed. A blank one gives ""."""
-    folded = ((word, fold(word, cased).strip()) for word in as_words(words))
+    folded = ((word, fold(word, cased).strip()) for word in as_strings(words))
     # Most words are unchanged, and millions of second copies would add up.
     return [word if word == key else key for word, key in folded]

@@ -83,8 +83,8 @@ def write_outputs(
     tables = student.lexicon.sizes if student.lexicon else {}
     sizes = {**tables, "network and graph": len(content) - sum(tables.values())}
     metrics = {**metrics, "scores": Encoder(content).metadata.scores, "sizes": sizes}
+    write_report(run.path, metrics)
     run.write_metrics(metrics)
-    write_report(run.path)
 
 
 def composed(encoder: Encoder, words: Sequence[str]) -> np.ndarray:

@@ -1,0 +1,50 @@
+import pytest
+
+from kerakd.base.config import StudentConfig
+from kerakd.base.errors import InputError
+from kerakd.training.run_folder import RunFolder
+from kerakd.training.schedules import halve_on_plateau, warm_cosine
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with (
+        RunFolder(tmp_path).locked(),
+        pytest.raises(InputError, match="Another run"),
+        RunFolder(tmp_path).locked(),
+    ):
+        pass
+
+
+def test_someone_elses_folder_is_never_overwritten(tmp_path):
+    (tmp_path / "report.html").touch()
+    with pytest.raises(InputError, match="holds other files"):
+        RunFolder(tmp_path).check_flags(StudentConfig(overwrite=True))
+
+
+def test_overwriting_discards_only_what_the_run_wrote(tmp_path):
+    run = RunFolder(tmp_path)
+    run.begin(StudentConfig(), {})
+    run.write_metrics({})
+    (tmp_path / "notes.txt").touch()
+    run.begin(StudentConfig(seed=3, overwrite=True), {})
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["data.json", "flags.cfg", "notes.txt"]
+    assert run.read_config() == StudentConfig(seed=3)
+
+
+def test_a_run_that_never_began_leaves_no_folder(tmp_path):
+    with RunFolder(tmp_path / "run").locked():
+        assert (tmp_path / "run").is_dir()
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("perplexities", "rate"),
+    [([], 1), ([200, 200], 1), ([200, 150, 149.5], 0.5), ([200, 150, 151, 140, 139.5], 0.25)],
+)
+def test_the_teachers_rate_halves_on_a_plateau_from_epoch_three(perplexities, rate):
+    assert halve_on_plateau(1.0, perplexities) == rate
+
+
+def test_the_students_rate_warms_up_and_dies_away():
+    rates = [warm_cosine(2.0, step, 1000) for step in (0, 30, 500, 999)]
+    assert rates == pytest.approx([2 / 30, 2, 1, 0], abs=0.01)

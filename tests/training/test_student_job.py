@@ -1,0 +1,98 @@
+"""Whole student runs, from Python."""
+
+import dataclasses
+import shutil
+
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import kerakd
+from kerakd import export
+from kerakd.base.arrays import cosines
+from kerakd.sources.space import Space
+from kerakd.training.material import hold_out
+from kerakd.training.run_folder import RunFolder
+
+
+@pytest.fixture
+def run(student_run, tmp_path):
+    return RunFolder(shutil.copytree(student_run, tmp_path / "run"))
+
+
+def options_of(run):
+    options = dataclasses.asdict(run.read_config())
+    return {name: value for name, value in options.items() if name not in ("teacher", "output_dir")}
+
+
+def test_a_run_leaves_its_outputs_and_knows_even_its_test_words(student_run, table):
+    names = {"encoder.tflite", "saved_model", "student.keras", "metrics.json", "report.html"}
+    assert names | {"flags.cfg", "checkpoints", "logs"} <= {p.name for p in student_run.iterdir()}
+    words, vectors = table
+    expected = Space.load(student_run / "space.npz").project(vectors)
+    encoder = kerakd.load(student_run)
+    assert encoder.outputs(words)["known"].all()
+    assert cosines(encoder.embed(words), expected).mean() > 0.94
+    scores = encoder.metadata.scores
+    assert 0.1 < scores["fidelity_held_out"] < scores["fidelity_known"]
+
+
+def test_tensorboard_gets_each_loss_the_gate_the_neighbours_and_the_projector(student_run):
+    tags = set(EventAccumulator(str(student_run / "logs" / "test")).Reload().Tags()["tensors"])
+    assert tags >= {"loss", "cosine", "mi", "pick", "morph", "fidelity", "gate", "nearest words"}
+    assert "student.bytes" in (student_run / "logs" / "projector_config.pbtxt").read_text()
+
+
+def test_the_same_job_again_changes_nothing(run, table):
+    before = (run / "encoder.tflite").stat().st_mtime_ns
+    kerakd.distill(*table, run.path, **options_of(run))
+    assert (run / "encoder.tflite").stat().st_mtime_ns == before
+
+
+def test_another_job_in_the_same_folder_is_refused_by_name(run, table):
+    words, vectors = table
+    with pytest.raises(kerakd.InputError, match=r"--seed=0 \(now 1\)"):
+        kerakd.distill(words, vectors, run.path, **{**options_of(run), "seed": 1})
+    with pytest.raises(kerakd.InputError, match="other teacher's vectors"):
+        kerakd.distill(words, vectors[::-1], run.path, **options_of(run))
+    assert run.finished
+
+
+def test_words_join_the_lexicon_at_export_within_a_smaller_size(run, table, tmp_path):
+    (tmp_path / "names.txt").write_text("Worlld\nnewthing\n")
+    (tmp_path / "teacher.txt").write_text("newthing " + " ".join(map(str, table[1][50])) + "\n")
+    size = (run / "encoder.tflite").stat().st_size - 20_000
+    flags = [f"--include={tmp_path}/names.txt", f"--teacher={tmp_path}/teacher.txt"]
+    export.main([f"--run={run.path}", *flags, f"--size_mb={size / 1e6}"])
+    encoder = kerakd.load(run.path)
+    assert encoder.path.stat().st_size <= size
+    assert encoder.outputs(["worlld", "NewThing"])["known"].all()
+    expected = Space.load(run / "space.npz").project(table[1][50:51])
+    assert cosines(encoder.embed(["newthing"]), expected) > 0.9
+
+
+def test_a_word_that_cannot_be_included_is_named(run, tmp_path):
+    (tmp_path / "names.txt").write_text("東京\n", "utf-8")
+    with pytest.raises(kerakd.InputError, match="Cannot include '東京'"):
+        export.main([f"--run={run.path}", f"--include={tmp_path}/names.txt"])
+
+
+def test_a_handful_of_cased_words_keep_a_custom_teachers_own_scale(tmp_path):
+    class Lengths:
+        dim = 3
+
+        def embed(self, words):
+            return np.float32([[len(word), 100 + word[0].isupper(), ord(word[-1])] for word in words])
+
+    words = ["Apple", "apple", "pear", "fig", "quince"]
+    options = {"space": "teacher", "fidelity": 0.999, "cased": True, "widths": (), "epochs": 1}
+    encoder = kerakd.distill(words, Lengths(), tmp_path / "run", **options)
+    np.testing.assert_allclose(encoder.embed(words), Lengths().embed(words), atol=0.2)
+    assert not encoder.embed([""]).any()
+
+
+def test_a_word_is_held_out_whatever_list_it_is_in(table):
+    words = table[0]
+    held_out = hold_out(words, 0.1)
+    np.testing.assert_array_equal(hold_out(words[::-3], 0.1), held_out[::-3])
+    assert 0.07 < held_out.mean() < 0.13
