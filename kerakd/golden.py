@@ -1,0 +1,68 @@
+"""Writes a model's golden vectors, to test a host against, or checks a host's answers.
+
+usage: python -m kerakd.golden [--model=FILE] [--output=FILE | --compare=FILE]
+
+  python -m kerakd.golden --model=runs/mine/encoder.tflite --output=golden.json
+  python -m kerakd.golden --model=runs/mine/encoder.tflite --compare=answers.json
+
+The JSON holds awkward words and texts with their code points, vectors, gates and morphs.
+docs/format.md describes it.
+"""
+
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+from kerakd.base import cli, files
+from kerakd.base.errors import InputError
+from kerakd.base.options import Options, option
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class GoldenOptions(Options):
+    """Flags:"""
+
+    model: str = option("", "An encoder file. The default is the bundled English one.")
+    output: str = option("", "The file to write. The default is standard output.")
+    compare: str = option(
+        "", "A host's answers, laid out as the golden file. Fails if any differs."
+    )
+
+
+def main(argv: list[str]) -> None:
+    """Runs the command."""
+    options, rest = cli.parse(argv, __doc__, GoldenOptions)
+    cli.refuse_arguments(rest)
+    if options.output and options.compare:
+        raise InputError("Give --output or --compare, not both.")
+
+    # NumPy and LiteRT are imported only now, so that --help is quick.
+    from kerakd import load
+    from kerakd.analysis.golden import compare, golden_vectors, to_json
+
+    encoder, output = load(options.model or None), Path(options.output).expanduser()
+    if options.output and output.exists() and output.samefile(encoder.path):
+        raise InputError(f"--output would replace the model, {output}. Name another file.")
+    golden = golden_vectors(encoder)
+    if options.compare:
+        try:
+            agreement = compare(golden, json.loads(Path(options.compare).expanduser().read_bytes()))
+        except InputError as error:
+            raise InputError(f"{options.compare}: {error}") from None
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{options.compare} must be JSON laid out as a golden file; got "
+                f"{type(error).__name__}: {error}. See docs/format.md."
+            ) from None
+        print(agreement)
+        if agreement.problems:
+            sys.exit(1)
+    elif options.output:
+        files.write_text(output, to_json(golden))
+    else:
+        sys.stdout.write(to_json(golden))
+
+
+if __name__ == "__main__":
+    cli.run(main)

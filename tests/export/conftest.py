@@ -1,0 +1,97 @@
+"""The models that every host is tested on, and what the hosts' tests share."""
+
+import dataclasses
+import json
+import os
+from pathlib import Path
+
+import filelock
+import numpy as np
+import pytest
+
+import kerakd
+from kerakd.analysis.golden import TEXTS, compare, golden_vectors
+from kerakd.base.arrays import unit
+
+ROOT = Path(__file__).parents[2]
+
+
+@dataclasses.dataclass(frozen=True)
+class Subject:
+    """A model and its golden vectors."""
+
+    encoder: kerakd.Encoder
+    golden: dict
+
+    def check(self, answers, fields, host):
+        """Asserts that a host gave exactly these fields, all right. `pytest -s` shows how near."""
+        agreement = compare(self.golden, answers)
+        print(f"\n{host}, {self.encoder.path.name}: {agreement}")
+        assert not agreement.problems
+        assert agreement.fields == tuple(sorted(fields.split()))
+
+    def check_search(self, query, hits):
+        """Asserts that `hits` are the five golden texts that are nearest to `query`."""
+        vectors = unit(self.encoder.embed_text(TEXTS))
+        scores = vectors @ unit(self.encoder.embed_text([query])[0])
+        best = np.sort(scores[vectors.any(axis=1)])[::-1][:5]
+        assert [hit["cosine"] for hit in hits] == pytest.approx(best, abs=0.01)
+        assert scores[[hit["row"] for hit in hits]] == pytest.approx(best, abs=0.01)
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips a test whose tool is absent, except in CI, which must run them all."""
+
+    def check(found, name):
+        if not found:
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up(f"{name} is not installed: run export/setup-tests.sh")
+        return found
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def plain_run(table, tmp_path_factory):
+    """An untrained model with all that the bundled one has turned off, and its SavedModel."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "plain_run"
+    with filelock.FileLock(folder.with_suffix(".lock")):
+        if not (folder / "encoder.tflite").exists():
+            _write_plain_run(folder, table[0][:300])
+    return folder
+
+
+def _write_plain_run(folder, words):
+    import keras
+
+    from kerakd.base.config import ExportConfig
+    from kerakd.distillation import conversion, flatbuffer, serving
+
+    keras.utils.set_random_seed(0)
+    shape = {"dim": 22, "gate_units": 4, "filters": (8, 8)}
+    student = kerakd.Student("".join(words) + "TS", cased=True, unit_length=False, **shape)
+    student.calibrate(np.full(22, 0.1, np.float32), 3.0)
+    graph, metadata = conversion.convert(student, words, ExportConfig(widths=()))
+    serving.write_saved_model(student, folder / "saved_model")
+    (folder / "encoder.tflite").write_bytes(flatbuffer.with_metadata(graph, metadata))
+
+
+@pytest.fixture(scope="session", params=["english", "plain"])
+def subject(request):
+    """The bundled model with the committed golden file, then one with no lexicon or morphs."""
+    if request.param == "english":
+        golden = json.loads((ROOT / "export" / "golden.json").read_bytes())
+        return Subject(request.getfixturevalue("english"), golden)
+    encoder = kerakd.load(request.getfixturevalue("plain_run"))
+    return Subject(encoder, golden_vectors(encoder))
+
+
+@pytest.fixture(scope="session")
+def newer_model(english, tmp_path_factory):
+    """The bundled file, claiming to be of format 9."""
+    path = tmp_path_factory.mktemp("newer") / "encoder.tflite"
+    content = english.path.read_bytes()
+    path.write_bytes(content.replace(b'{"format_version":1,', b'{"format_version":9,'))
+    return path
