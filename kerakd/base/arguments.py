@@ -4,13 +4,18 @@ from collections.abc import Iterable
 
 from kerakd.base.errors import InputError
 
+_PLAIN = frozenset([str])
+
 
 def as_strings(items: Iterable[str]) -> list[str]:
     """Returns a list, generator, array or column of strings as a list of plain strings."""
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+    if type(items) is list:
+        listed = items
+    elif isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise InputError(f"Expected a list of strings; got one {type(items).__name__}.")
-    listed = items if type(items) is list else list(items)
-    if set(map(type, listed)) <= {str}:
+    else:
+        listed = list(items)
+    if _PLAIN.issuperset(map(type, listed)):
         return listed
     for at, item in enumerate(listed):
         if not isinstance(item, str):

@@ -118,6 +118,12 @@ def pack(words: Sequence[str], width: int = MAX_CHARS) -> np.ndarray:
     return np.array(words, dtype=f"<U{width}").view(np.int32).reshape(len(words), width)
 
 
+def pack_one(word: str, width: int) -> np.ndarray:
+    """Returns `pack([word], width)` for a word that fits, in a fraction of the time."""
+    codes = word.ljust(width, "\0").encode("utf-32", "surrogatepass")
+    return np.ndarray((1, width), np.int32, codes, offset=4)  # Skips the byte order mark.
+
+
 def unpack(rows: np.ndarray) -> list[str]:
     """Returns the words that rows of code points spell."""
     return np.ascontiguousarray(rows, np.int32).view(f"<U{rows.shape[1]}").ravel().tolist()

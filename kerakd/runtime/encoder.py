@@ -4,8 +4,9 @@ import collections
 import functools
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,10 +16,15 @@ from kerakd.base.arrays import top, unit
 from kerakd.base.errors import InputError
 from kerakd.runtime import morphs
 from kerakd.runtime.graph import Graph, read_metadata
+from kerakd.runtime.router import Router
+
+if TYPE_CHECKING:
+    from kerakd.runtime.search import Sieve
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
-_NETWORK_CHUNK, _LOOKUP_CHUNK = 32, 256  # Rows per call: as many as stay in the processor's cache.
+_CHUNK = 1024  # Words of the vocabulary to handle at a time.
+_SHORT_TEXT = 1024  # Words.
 
 
 def load(path: str | os.PathLike[str] | None = None, threads: int = 1) -> "Encoder":
@@ -52,6 +58,7 @@ class Encoder:
         self.normalise = text.Normaliser(self.metadata.replacements)
         self._arguments = content, path, threads
         self._graph = Graph(content, str(path), threads)
+        self._router = Router(self._graph, self.metadata)
         self._split = text.Splitter(self.metadata.separators, self.metadata.apostrophes)
 
     def __reduce__(self) -> tuple:
@@ -67,9 +74,9 @@ class Encoder:
         """
         words = as_strings(words)
         if len(words) == 1:
-            return self._encode([self.normalise(words[0])])["vector"]
-        distinct, numbers = _number(words, len(words))
-        vectors = self._encode(self._normalise_all(distinct))["vector"]
+            return self._router.vector(self.normalise(words[0]))
+        distinct, numbers = _number(words)
+        vectors = self._router.encode(self._normalise_all(distinct))["vector"]
         return vectors if len(distinct) == len(words) else vectors.take(numbers, axis=0)
 
     def embed_text(self, texts: Iterable[str]) -> np.ndarray:
@@ -77,18 +84,23 @@ class Encoder:
 
         Rows are scaled to length one if `embed`'s are. A text with no words gives a zero row.
         """
-        from scipy import sparse  # Slow to import, and only needed here.
+        bounds = [0]
 
-        pieces = list(map(self._split.cut, self._normalise_all(as_strings(texts))))
-        bounds = np.fromiter(itertools.accumulate(map(len, pieces), initial=0), np.int32)
-        distinct, numbers = _number(itertools.chain.from_iterable(pieces), bounds[-1])
-        out = self._encode(self._split.trim(distinct))
-        counts = out["weight"][numbers], numbers, bounds
-        weights = sparse.csr_array(counts, (len(pieces), len(distinct)))
-        sums = weights @ out["vector"]
+        def cut(string: str) -> list[bytes]:
+            pieces = self._split.cut(string)
+            bounds.append(bounds[-1] + len(pieces))
+            return pieces
+
+        texts = self._normalise_all(as_strings(texts))
+        distinct, numbers = _number(itertools.chain.from_iterable(map(cut, texts)))
+        out = self._router.encode(self._split.trim(distinct))
+        out["vector"] *= out["weight"][:, None]
+        sums = _sum_rows(out["vector"], numbers, bounds)
         if self.metadata.unit_length:
             return unit(sums)
-        return sums / np.maximum(weights.sum(axis=1), 1e-12)[:, None]
+        owners = np.repeat(np.arange(len(texts)), np.diff(bounds))
+        totals = np.bincount(owners, out["weight"][numbers], len(texts)).astype(np.float32)
+        return sums / np.maximum(totals, 1e-12)[:, None]
 
     def most_similar(
         self, word: str, k: int = 7, among: Iterable[str] | None = None
@@ -106,7 +118,9 @@ class Encoder:
         words = self.vocabulary if among is None else list(dict.fromkeys(as_strings(among)))
         if not (words and query.any()):
             return []
-        scores = (self._vocabulary_vectors if among is None else unit(self.embed(words))) @ query
+        if among is None:
+            words = [words[row] for row in self._sieve.shortlist(query, k + 1).tolist()]
+        scores = unit(self.embed(words)) @ query
         fold = functools.partial(text.fold, cased=self.metadata.cased)
         found = [(words[at], float(scores[at])) for at in top(scores, k + 1)]
         return [(other, cosine) for other, cosine in found if fold(other) != fold(word)][:k]
@@ -125,63 +139,47 @@ class Encoder:
 
     def outputs(self, words: Iterable[str]) -> dict[str, np.ndarray]:
         """Returns every output of the file's `embed` signature: see docs/format.md."""
-        words = self._normalise_all(as_strings(words))
-        out = self._graph.run("embed", text.pack(words or [""]), _NETWORK_CHUNK)
-        return {name: values[: len(words)] for name, values in out.items()}
+        return self._router.describe(self._normalise_all(as_strings(words)))
 
     def boundaries(self, words: list[str]) -> np.ndarray:
         """Returns the chance that a morph starts at each character of normalised words."""
-        out = {"boundary": np.zeros((len(words), text.MAX_CHARS), np.float32)}
-        self._run_network(text.pack(words), np.arange(len(words)), out)
-        return out["boundary"]
+        return self._router.boundaries(words)
 
     @functools.cached_property
     def vocabulary(self) -> list[str]:
         """The lexicon's words, or with no lexicon the commonest training words; commonest first."""
         rows = np.arange(self.metadata.vocabulary_size, dtype=np.int32)
-        return text.unpack(self._graph.run("spell", rows, 1024)["codes"]) if len(rows) else []
+        return text.unpack(self._graph.run("spell", rows, _CHUNK)["codes"]) if len(rows) else []
 
     @functools.cached_property
-    def _vocabulary_vectors(self) -> np.ndarray:
-        return unit(self._encode(self.vocabulary)["vector"])
+    def _sieve(self) -> "Sieve":
+        from kerakd.runtime.search import Sieve  # Slow to import, and only needed here.
+
+        words = self.vocabulary
+        blocks = (words[start : start + _CHUNK] for start in range(0, len(words), _CHUNK))
+        return Sieve((self._router.encode(block)["vector"] for block in blocks), self._arguments[2])
 
     def _normalise_all(self, strings: list[str]) -> list[str]:
         joined = "".join(strings)
         plain = joined.isascii() and "\0" not in joined
         return strings if plain else list(map(self.normalise, strings))
 
-    def _encode(self, words: Sequence[str]) -> dict[str, np.ndarray]:
-        """Returns `vector` and `weight` for normalised words, running the network only if it must."""
-        codes = text.pack(words)
-        if not (self.metadata.has_lexicon and words):
-            vectors = np.empty((len(words), self.dim), np.float32)
-            out = {"vector": vectors, "weight": np.empty(len(words), np.float32)}
-            self._run_network(codes, np.arange(len(words)), out)
-            return out
-        width = self.metadata.widths[-1] if self.metadata.widths else text.MAX_CHARS
-        out = self._graph.run(f"lookup_{width}", codes[:, :width], _LOOKUP_CHUNK)
-        settled = out.pop("known") > (codes[:, width] if width < text.MAX_CHARS else 0)
-        if not settled.all():
-            self._run_network(codes, np.flatnonzero(~settled), out)
-        return out
 
-    def _run_network(self, codes: np.ndarray, rows: np.ndarray, out: dict[str, np.ndarray]) -> None:
-        """Fills `rows` of each array in `out`, using the narrowest signature that fits each word."""
-        for width in [*self.metadata.widths, text.MAX_CHARS]:
-            if not len(rows):
-                return
-            signature, chosen = "embed", rows
-            if width < text.MAX_CHARS:
-                fits = codes[rows, width] == 0
-                signature, chosen, rows = f"compose_{width}", rows[fits], rows[~fits]
-            if len(chosen):
-                found = self._graph.run(signature, codes[chosen, :width], _NETWORK_CHUNK, list(out))
-                for name, values in out.items():
-                    values[(chosen, *map(slice, found[name].shape[1:]))] = found[name]
-
-
-def _number(items: Iterable, count: int) -> tuple[list, np.ndarray]:
+def _number(items: Iterable) -> tuple[list, np.ndarray]:
     """Returns the distinct items, and for each item its place among them."""
     places: dict = collections.defaultdict(itertools.count().__next__)
-    numbers = np.fromiter(map(places.__getitem__, items), np.int32, count)
+    numbers = np.fromiter(map(places.__getitem__, items), np.int32)
     return list(places), numbers
+
+
+def _sum_rows(table: np.ndarray, rows: np.ndarray, bounds: list[int]) -> np.ndarray:
+    """Returns the sum of `table[rows[a:b]]` for each pair of neighbouring bounds.
+
+    Both ways add in order, and so give the same bits.
+    """
+    if len(bounds) == 2 and len(rows) <= _SHORT_TEXT:
+        return table.take(rows, axis=0).sum(axis=0, keepdims=True)
+    from scipy import sparse  # Slow to import and to set up, but several times faster per word.
+
+    counts = np.ones(len(rows), np.float32), rows, np.array(bounds, np.int32)
+    return sparse.csr_array(counts, (len(bounds) - 1, len(table))) @ table

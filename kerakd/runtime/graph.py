@@ -1,32 +1,39 @@
 """An encoder file as LiteRT sees it: metadata, and signatures to call."""
 
 import contextlib
-import struct
-from collections.abc import Sequence
+import math
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, SignatureRunner
 
 from kerakd.base.errors import InputError
-from kerakd.base.metadata import ENTRY_NAME, Metadata
+from kerakd.base.metadata import Metadata
+
+Outputs = dict[str, np.ndarray]
+
+_UNANNOUNCED = threading.Lock()  # Taken for good by whoever opens the process's first graph.
 
 
 def read_metadata(content: bytes, source: str) -> Metadata:
-    """Returns the metadata in the bytes of the file named `source`."""
+    """Returns the metadata in the bytes of the file named `source`.
+
+    It is found as the other hosts find it, because the TFLite schema is slow to import.
+    """
     if content.startswith(b"version https://git-lfs"):
         raise InputError(f"{source} is a Git LFS pointer, not a model. Run `git lfs pull`.")
-    if not schema.Model.ModelBufferHasIdentifier(content[:8].ljust(8), 0):
+    if content[4:8] != b"TFL3":
         raise InputError(f"{source} is not a TFLite file. Pass a run's encoder.tflite.")
     try:
-        model = schema.Model.GetRootAs(content)
-        for entry in map(model.Metadata, range(model.MetadataLength())):
-            if entry.Name() == ENTRY_NAME.encode():
-                data = model.Buffers(entry.Buffer()).DataAsNumpy().tobytes()
-                return Metadata.from_json(data, source)
+        if (start := content.find(b'{"format_version":')) >= 0:
+            return Metadata.from_json(content[start : content.index(b"\n", start)], source)
+        Interpreter(model_content=content)
     except InputError:
         raise
-    except (struct.error, AttributeError, IndexError, KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError):
         raise _damaged(source) from None
     raise InputError(f"{source} is a TFLite model, but kerakd did not write it.")
 
@@ -44,37 +51,55 @@ class Graph:
         except (RuntimeError, ValueError):
             raise _damaged(source) from None
 
-    def run(
-        self, signature: str, inputs: np.ndarray, chunk: int, names: Sequence[str] = ()
-    ) -> dict[str, np.ndarray]:
-        """Returns the outputs in `names`, or all, computing `chunk` rows at a time."""
-        runners = None
-        with contextlib.suppress(IndexError):
+    def call(self, signature: str, inputs: np.ndarray) -> Outputs:
+        """Returns a signature's outputs. A batch size other than the last costs a new plan."""
+        try:
             runners = self._idle.pop()
-        runners = runners or self._open()
+        except IndexError:
+            runners = self._open()
         runner, key = runners[signature]
-        if len(inputs) <= chunk:
-            outputs = runner(**{key: inputs})
-        else:
-            outputs = {}
-            for start in range(0, len(inputs), chunk):
-                # The last chunk overlaps the one before, since a new size costs a new plan.
-                rows = slice(min(start, len(inputs) - chunk), start + chunk)
-                part = runner(**{key: inputs[rows]})
-                for name in names or part:
-                    if not start:
-                        shape = (len(inputs), *part[name].shape[1:])
-                        outputs[name] = np.empty(shape, part[name].dtype)
-                    outputs[name][rows] = part[name]
+        outputs = runner(**{key: inputs})
         self._idle.append(runners)
         return outputs
 
+    def run(
+        self, signature: str, inputs: np.ndarray, chunk: int, out: Outputs | None = None
+    ) -> Outputs:
+        """Fills `out`, or else every output, computing at most `chunk` rows at a time."""
+        count = len(inputs)
+        if count <= chunk and not out:
+            return self.call(signature, inputs)
+        # Every call has one size, so the last overlaps the one before by as little as it can.
+        size = math.ceil(count / math.ceil(count / chunk))
+        for start in range(0, count, size):
+            rows = slice(min(start, count - size), start + size)
+            part = self.call(signature, inputs[rows])
+            out = out or {n: np.empty((count, *v.shape[1:]), v.dtype) for n, v in part.items()}
+            for name, values in out.items():
+                values[rows] = part[name]
+        return out or {}
+
     def _open(self) -> dict[str, tuple[SignatureRunner, str]]:
         interpreter = Interpreter(model_content=self._content, num_threads=self._threads)
+        with _without_announcement():
+            interpreter.allocate_tensors()
         return {
             name: (interpreter.get_signature_runner(name), ends["inputs"][0])
             for name, ends in interpreter.get_signature_list().items()
         }
+
+
+@contextlib.contextmanager
+def _without_announcement() -> Iterator[None]:
+    """Hides the line in which LiteRT announces XNNPACK, once a process. No setting turns it off."""
+    with contextlib.ExitStack() as undo:
+        if _UNANNOUNCED.acquire(blocking=False):
+            with contextlib.suppress(OSError), Path(os.devnull).open("wb") as sink:
+                stderr = os.dup(2)
+                undo.callback(os.close, stderr)
+                undo.callback(os.dup2, stderr, 2)
+                os.dup2(sink.fileno(), 2)
+        yield
 
 
 def _damaged(source: str) -> InputError:
