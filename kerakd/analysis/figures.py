@@ -77,9 +77,9 @@ def line_figure(
     return _with_legend(axes)
 
 
-def to_png(figure: Figure, dpi: int = 130) -> bytes:
+def to_png(figure: Figure, dpi: int = 130, **options: Any) -> bytes:
     """Returns a figure as a PNG file. A character that DejaVu Sans lacks shows as a box."""
-    return _save(figure, format="png", dpi=dpi)
+    return _save(figure, format="png", dpi=dpi, **options)
 
 
 def to_svg(figure: Figure) -> bytes:

@@ -111,7 +111,7 @@ class StudentConfig(RunConfig, ExportConfig):
 
     mse_weight: float = option(0.0, "Mean squared error on the output.", low=0)
     cosine_weight: float = option(1.0, "One minus the cosine with the teacher.", low=0)
-    hint_weight: float = option(0.0, "Squared error on a character LM's pooled features.", low=0)
+    hint_weight: float = option(0.0, "Squared error at a character LM's inner layers.", low=0)
     mi_weight: float = option(0.05, "Mutual information (InfoNCE).", low=0)
     pick_weight: float = option(0.15, "With a lexicon: picking the word that a typo meant.", low=0)
     morph_weight: float = option(1.0, "Cross-entropy on the cuts that the teacher implies.", low=0)

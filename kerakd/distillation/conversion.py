@@ -106,7 +106,7 @@ def write_archive(layers: Sequence[keras.Layer], endpoints: Endpoints, folder: P
 
 
 def to_tflite(layers: Sequence[keras.Layer], endpoints: Endpoints) -> bytes:
-    """Returns a float32 model of builtin operators. The first endpoint is its main graph."""
+    """Returns a float32 model of builtin operators."""
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         write_archive(layers, endpoints, Path(folder))
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(endpoints))

@@ -19,6 +19,7 @@ _INT8_VERSIONS = {_OPS.FULLY_CONNECTED: 9, _OPS.CONV_2D: 5}
 def tune(converted: bytes, int8: bool) -> bytes:
     """Returns a model that is smaller and runs in browsers too, with int8 weights if asked."""
     model = flatbuffer_utils.read_model_from_bytearray(bytearray(converted))
+    _put_first(model, b"embed")
     if int8:
         _quantise(model)
     for graph in model.subgraphs:
@@ -49,6 +50,15 @@ def with_metadata(graph: bytes, metadata: Metadata) -> bytes:
     model.metadata = [*(model.metadata or []), entry]
     model.buffers.append(buffer)
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def _put_first(model: schema.ModelT, key: bytes) -> None:
+    """Makes a signature the main graph, which hosts run unless they name another."""
+    model.signatureDefs.sort(key=lambda signature: signature.signatureKey != key)
+    # With no control flow, nothing but its signature refers to a subgraph.
+    model.subgraphs = [model.subgraphs[entry.subgraphIndex] for entry in model.signatureDefs]
+    for index, signature in enumerate(model.signatureDefs):
+        signature.subgraphIndex = index
 
 
 def _quantise(model: schema.ModelT) -> None:

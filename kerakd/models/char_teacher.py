@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from kerakd.base import text
 from kerakd.base.errors import InputError
 from kerakd.models.storage import load_model
-from kerakd.models.teacher import ENCODER_NAME, HINT_LAYER
+from kerakd.models.teacher import ENCODER_NAME
+from kerakd.parts.tensors import Tensor
 from kerakd.runtime.encoder import BUNDLED
 
 _BATCH = 512
 
 
 class CharTeacher:
-    """Gives any word the output of the highway layers, and as hints their input.
+    """Gives any word the output of the highway layers.
 
     Args:
         spec: `bundled`, a teacher's run folder, or its `.keras` file.
@@ -33,7 +33,7 @@ class CharTeacher:
         self.name = f"character LM ({'Penn Treebank' if spec == 'bundled' else path.name})"
         self.licence = "MIT" if spec == "bundled" else ""
         self._encoder = encoder
-        self._pooled = keras.Model(encoder.input, encoder.get_layer(HINT_LAYER).output)
+        self._encode = tf.function(encoder, input_signature=[tf.TensorSpec((None, None), tf.int32)])
 
     @staticmethod
     def opens(spec: str) -> bool:
@@ -43,19 +43,21 @@ class CharTeacher:
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """Returns `(len(words), dim)`."""
-        return self._predict(self._encoder, words)
-
-    def hints(self, words: Sequence[str]) -> np.ndarray:
-        """Returns the pooled convolutions, `(len(words), dim)`."""
-        return self._predict(self._pooled, words)
-
-    def _predict(self, model: keras.Model, words: Sequence[str]) -> np.ndarray:
         codes = text.pack([text.fold(word, cased=True) for word in words])
         lengths = np.count_nonzero(codes, axis=1)
-        predict = tf.function(model, input_signature=[tf.TensorSpec((None, None), tf.int32)])
         vectors = np.empty((len(words), self.dim), np.float32)
         order = np.argsort(lengths, kind="stable")
         for start in range(0, len(words), _BATCH):
             rows = order[start : start + _BATCH]
-            vectors[rows] = predict(codes[rows, : max(1, lengths[rows[-1]])])
+            vectors[rows] = self._encode(codes[rows, : max(1, lengths[rows[-1]])])
         return vectors
+
+    def hints(self, codes: Tensor) -> list[Tensor]:
+        """Returns the response of the convolutions, and then of each highway, to code points."""
+        _, lookup, embedding, cnn, *highways = self._encoder.layers
+        responses = [cnn.respond(embedding(lookup(codes)))]
+        x = cnn.activate(responses[0])
+        for highway in highways:
+            responses.append(highway.respond(x))
+            x = highway.activate(responses[-1], x)
+        return responses

@@ -118,10 +118,12 @@ class Student(keras.Model):
         if self.gate:
             present = ops.pad(step(floats(ids)), [(0, 0), (2, 0)], constant_values=1.0)
             out |= self.gate(out["embedding"], present, unroll=unroll)
-        out["pooled"] = self.cnn(out.get("gated", out["embedding"]))
+        out["responses"] = [self.cnn.respond(out.get("gated", out["embedding"]))]
+        out["pooled"] = self.cnn.activate(out["responses"][0])
         x = self.dropout(out["pooled"], training=training)
         for highway in self.highways:
-            x = highway(x)
+            out["responses"].append(highway.respond(x))
+            x = highway.activate(out["responses"][-1], x)
         out["highway"] = x
         out["vector"] = self.projection(x) if self.projection else self.standardise(x)
         if self.lexicon and self.lexicon_gate:

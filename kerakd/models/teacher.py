@@ -10,7 +10,6 @@ from kerakd.parts.characters import CharEmbedding, CharLookup
 from kerakd.parts.highway import Highway
 
 ENCODER_NAME = "word_encoder"
-HINT_LAYER = "char_cnn"
 
 
 def word_encoder(alphabet: Alphabet, config: TeacherConfig) -> keras.Model:
@@ -18,7 +17,7 @@ def word_encoder(alphabet: Alphabet, config: TeacherConfig) -> keras.Model:
     codes = keras.Input((None,), dtype="int32", name="codes")
     x = CharLookup(alphabet.characters, alphabet.cased)(codes)
     x = CharEmbedding(alphabet.size, config.char_dim)(x)
-    x = CharCNN(config.filters, name=HINT_LAYER)(x)
+    x = CharCNN(config.filters)(x)
     for _ in range(config.highway_layers):
         x = Highway()(x)
     return keras.Model(codes, x, name=ENCODER_NAME)

@@ -37,6 +37,10 @@ class CharCNN(keras.layers.Layer):
         self.bias = self.add_weight((sum(self.filters),), "zeros", name="bias")
 
     def call(self, x: Tensor) -> Tensor:
+        return self.activate(self.respond(x))
+
+    def respond(self, x: Tensor) -> Tensor:
+        """Returns each filter's match at each position, `(batch, 1, characters, filters)`."""
         widest = len(self.filters)
         padded = [
             # Not `ops.pad`, which the converter would leave to be done on every call.
@@ -45,7 +49,10 @@ class CharCNN(keras.layers.Layer):
         ]
         kernel = ops.concatenate(padded, axis=-1)
         x = ops.pad(x, [(0, 0), (0, widest - 1), (0, 0)])
-        matches = ops.conv(ops.expand_dims(x, 1), ops.expand_dims(kernel, 0))
+        return ops.conv(ops.expand_dims(x, 1), ops.expand_dims(kernel, 0))
+
+    def activate(self, matches: Tensor) -> Tensor:
+        """Pools what `respond` returned."""
         return ops.tanh(ops.relu(ops.max(matches, axis=(1, 2))) + self.bias)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:

@@ -33,7 +33,15 @@ class Highway(keras.layers.Layer):
         self._offset = np.repeat(np.float32([0, self.gate_bias]), features)
 
     def call(self, x: Tensor) -> Tensor:
-        rewritten, gate = ops.split(x @ self.kernel + (self.bias + self._offset), 2, axis=-1)
+        return self.activate(self.respond(x), x)
+
+    def respond(self, x: Tensor) -> Tensor:
+        """Returns the arguments of the relu and of the sigmoid, side by side."""
+        return x @ self.kernel + (self.bias + self._offset)
+
+    def activate(self, response: Tensor, x: Tensor) -> Tensor:
+        """Returns `y`, given what `respond` made of `x`."""
+        rewritten, gate = ops.split(response, 2, axis=-1)
         return x + ops.sigmoid(gate) * (ops.relu(rewritten) - x)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:

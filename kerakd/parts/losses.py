@@ -7,7 +7,7 @@ from kerakd.parts.tensors import Tensor, floats, unit
 
 def squared_error(target: Tensor, vector: Tensor) -> Tensor:
     """The paper's loss: the mean of the squared differences."""
-    return ops.mean(ops.square(vector - target), axis=-1)
+    return ops.mean(ops.square(vector - target), axis=tuple(range(1, len(target.shape))))
 
 
 def cosine_distance(target: Tensor, vector: Tensor) -> Tensor:

@@ -48,13 +48,6 @@ class Material:
     included: list[str]
     credits: dict
 
-    def hints(self) -> np.ndarray | None:
-        """Returns what the teacher's middle layer makes of each word, if it has one to show."""
-        if hasattr(self.teacher, "hints"):
-            return self.teacher.hints(self.words)
-        print("Only a character LM gives hints, so --hint_weight is unused.", file=sys.stderr)
-        return None
-
     def cuts(self) -> np.ndarray:
         """Returns the morph labels that the teacher's vectors imply."""
         vectors = self.targets

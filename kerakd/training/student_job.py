@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -123,9 +124,8 @@ def _lessons(material: Material, student: Student, config: StudentConfig) -> Les
         known = student.lexicon.words(student.alphabet)
         numbers = dict(zip(known, range(1, len(known) + 1), strict=True))
         rows[:] = [numbers.get(word, 0) for word in material.words]
-    hints = material.hints() if config.hint_weight else None
     cuts = material.cuts() if config.morph_weight else None
-    return Lessons(material.words, material.targets, rows, hints, cuts)
+    return Lessons(material.words, material.targets, rows, cuts=cuts)
 
 
 def _fit(
@@ -136,16 +136,19 @@ def _fit(
     strategy: tf.distribute.Strategy,
     run: RunFolder,
 ) -> tuple[Student, Progress]:
+    hints = getattr(material.teacher, "hints", None)
+    if config.hint_weight and not hints:
+        print("Only a character LM gives hints, so --hint_weight is unused.", file=sys.stderr)
     with strategy.scope():
         distiller = Distiller(
             student.copy(),
             mse=config.mse_weight,
             cosine=config.cosine_weight,
-            hint=config.hint_weight if lessons.hints is not None else 0.0,
+            hint=config.hint_weight if hints else 0.0,
             mi=config.mi_weight,
             pick=config.pick_weight if config.lexicon else 0.0,
             morph=config.morph_weight,
-            hint_dim=None if lessons.hints is None else lessons.hints.shape[1],
+            hints=hints,
             unroll=not devices.on_gpu(),
         )
         distiller.compile(keras.optimizers.AdamW(weight_decay=config.weight_decay, beta_2=0.99))

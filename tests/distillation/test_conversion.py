@@ -18,7 +18,7 @@ WORDS = ["the", "cat", "uneventfully", "internationalisation"]
 
 def paper_student(seed):
     keras.utils.set_random_seed(seed)
-    return kerakd.Student("acefhilnostuvy", 525, gate_units=16)
+    return kerakd.Student("acefhilnorstuvy", 525, gate_units=16)
 
 
 @pytest.fixture(scope="module")

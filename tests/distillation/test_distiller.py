@@ -8,6 +8,7 @@ import pytest
 
 from kerakd import Distiller, Student
 from kerakd.base import text
+from kerakd.models.char_teacher import CharTeacher
 
 
 def small_student(**options):
@@ -28,13 +29,13 @@ def test_plain_compile_and_fit_learn_the_teacher(table):
 
 def test_hints_of_another_width_get_a_regressor_that_stays_out_of_the_student():
     student = small_student()
-    distiller = Distiller(student, hint=1.0, hint_dim=7)
-    labels = {"vector": np.ones((1, 24), np.float32), "hint": np.ones((1, 7), np.float32)}
-    assert distiller.measure((text.pack(["a"]), labels), training=False)["hint"][0] > 0
-    assert distiller.count_params() - student.count_params() == 40 * 7 + 7
+    distiller = Distiller(student, hint=1.0, hints=CharTeacher("bundled").hints)
+    data = text.pack(["cat"]), np.ones((1, 24), np.float32)
+    assert distiller.measure(data, training=False)["hint"][0] > 0
+    assert distiller.count_params() - student.count_params() == 41 * 525 + 81 * 1050
 
 
-@pytest.mark.parametrize("loss", ["pick", "morph"])
+@pytest.mark.parametrize("loss", ["pick", "morph", "hint"])
 def test_a_loss_that_the_student_has_no_part_for_is_refused(loss):
     with pytest.raises(ValueError, match=loss):
         Distiller(small_student(), **{loss: 1.0})

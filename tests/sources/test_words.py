@@ -106,7 +106,7 @@ def test_the_order_of_any_other_list_does_not_matter(in_wordfreq):
 
 @pytest.mark.parametrize("words", ["cat", None, ["cat", None], ["cat", float("nan")]])
 def test_anything_but_a_collection_of_strings_is_refused(words):
-    with pytest.raises(InputError, match=r"list of words|must be strings"):
+    with pytest.raises(InputError, match="strings"):
         Vocabulary.from_words(words)
 
 

@@ -22,7 +22,7 @@ def run(student_run, tmp_path):
 
 def options_of(run):
     options = dataclasses.asdict(run.read_config())
-    return {name: value for name, value in options.items() if name not in ("teacher", "output_dir")}
+    return {name: options[name] for name in options.keys() - {"teacher", "words", "output_dir"}}
 
 
 def test_a_run_leaves_its_outputs_and_knows_even_its_test_words(student_run, table):
