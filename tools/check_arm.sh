@@ -12,7 +12,7 @@ arm=$root/build/arm
 python=${PYTHON:-python}
 
 if [[ -z ${QEMU:-} ]]; then
-  QEMU=$arm/qemu/bin/qemu-aarch64
+  QEMU=$arm/qemu/bin/qemu-execve-aarch64
   [[ -x $QEMU ]] || micromamba create -qy -p "$arm/qemu" -c conda-forge qemu-execve-aarch64=10
 fi
 

@@ -2,7 +2,8 @@
 
 usage: python tools/time_demo.py [--model=FILE]
 
-A keystroke is timed from its keydown event to the end of the frame that shows its answer.
+A keystroke is timed from its keydown event to the end of the frame that shows its answer. That
+grows when the machine is busy, so the CPU time of the page's thread is given beside it.
 """
 
 import dataclasses
@@ -45,17 +46,25 @@ class Flags(Options):
     model: str = option("", "An encoder file or a run. The default is the bundled English one.")
 
 
-def time_keys(page: Page, field: str, texts: list[str]) -> list[float]:
-    """Returns the milliseconds that each keystroke of the texts took to answer."""
+def time_keys(page: Page, field: str, texts: list[str]) -> np.ndarray:
+    """Returns the milliseconds, elapsed and of CPU, that each keystroke took to answer."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
+
+    def cpu() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
     times = []
     for text in texts:
         page.fill(f"#{field}", "")
         for key in filter(str.isascii, text):
             page.evaluate(_ARM, field)
+            before = cpu()
             page.keyboard.press(key)
-            times.append(page.evaluate("window.answered"))
+            times.append((page.evaluate("window.answered"), cpu() - before))
             page.wait_for_timeout(60)  # A fast typist.
-    return times
+    return np.array(times)
 
 
 def main(argv: list[str]) -> None:
@@ -85,11 +94,12 @@ def main(argv: list[str]) -> None:
         page.click("summary")
         for field, texts in TYPED.items():
             times = time_keys(page, field, texts)
-            median, high, most = np.percentile(times, [50, 95, 100])
-            print(
-                f"{field}: median {median:.0f} ms, 95th percentile {high:.0f} ms, "
-                f"slowest {most:.0f} ms, of {len(times)} keystrokes"
-            )
+            for clock, column in zip(("elapsed", "CPU"), times.T, strict=True):
+                median, high, most = np.percentile(column, [50, 95, 100])
+                print(
+                    f"{field}, {clock}: median {median:.0f} ms, 95th percentile {high:.0f} ms, "
+                    f"slowest {most:.0f} ms, of {len(times)} keystrokes"
+                )
         server.shutdown()
 
 

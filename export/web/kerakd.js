@@ -8,7 +8,10 @@
 
 import { loadAndCompile, Tensor } from "@litertjs/core";
 import { readMetadata, setBatchSize } from "./file.js";
+import { Index, norm } from "./search.js";
 import { TextRules } from "./text.js";
+
+export { Index };
 
 const TABLE_BATCH = 128; // A call that only reads tables costs little more for 128 rows than for 1.
 const SLICE_MS = 8; // Long jobs let the page respond this often.
@@ -104,9 +107,11 @@ class Encoder {
   /** Returns the `k` nearest other words of the vocabulary, as `{ word, cosine }`. */
   async mostSimilar(word, k = 7) {
     const { words, index } = await this.vocabulary();
-    const hits = index.search((await this.embed([word]))[0], k + 1);
-    // Only the graph can fold case, so the word itself is known by its vector.
-    const others = hits.slice(hits[0]?.cosine > SAME ? 1 : 0).slice(0, k);
+    const { vector, known } = await this.outputs(word);
+    const hits = index.search(vector, k + 1);
+    // Only the graph can fold case, so spellings cannot tell whether the word found itself.
+    const listed = this.metadata.has_lexicon ? known[0] : hits[0]?.cosine > SAME;
+    const others = listed ? hits.slice(1) : hits.slice(0, k);
     return others.map(({ row, cosine }) => ({ word: words[row], cosine }));
   }
 
@@ -163,46 +168,6 @@ class Encoder {
     }
     return results;
   }
-}
-
-/** Exact search by cosine, over vectors from any host that has the same model. */
-export class Index {
-  constructor(vectors) {
-    this.vectors = vectors.map((v) => (v instanceof Float32Array ? v : Float32Array.from(v)));
-    this.norms = Float64Array.from(this.vectors, norm);
-  }
-
-  /** Returns the `k` nearest as `{ row, cosine }`, best first. A zero vector is near nothing. */
-  search(query, k = 10) {
-    const { vectors, norms } = this;
-    if (vectors.length && query.length !== vectors[0].length) {
-      throw new Error(`The query must be ${vectors[0].length} wide; got ${query.length}.`);
-    }
-    const length = norm(query);
-    const best = [];
-    for (let row = 0; length && k > 0 && row < vectors.length; row++) {
-      if (!norms[row]) continue;
-      const cosine = dot(vectors[row], query) / (norms[row] * length);
-      if (best.length >= k && cosine <= best[k - 1].cosine) continue;
-      best.splice(best.findLastIndex((hit) => hit.cosine >= cosine) + 1, 0, { row, cosine });
-      if (best.length > k) best.pop();
-    }
-    return best;
-  }
-}
-
-function dot(a, b) {
-  let sum = 0;
-  let i = 0;
-  for (; i + 3 < a.length; i += 4) {
-    sum += a[i] * b[i] + a[i + 1] * b[i + 1] + (a[i + 2] * b[i + 2] + a[i + 3] * b[i + 3]);
-  }
-  for (; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
-
-function norm(vector) {
-  return Math.sqrt(dot(vector, vector));
 }
 
 function list(strings) {

@@ -104,7 +104,7 @@ def compare(golden: Golden, answers: Golden) -> Agreement:
             f"The answers must be for model {golden['fingerprint']}; "
             f"got {answers['fingerprint']}. Generate them again."
         )
-    pairs = []
+    pairs: list[tuple[Golden, Golden]] = []
     for kind in ("words", "texts"):
         if [case["input"] for case in answers[kind]] != [case["input"] for case in golden[kind]]:
             raise InputError(f"The answers are for other {kind}. Generate them again.")

@@ -65,13 +65,14 @@ public class Answers {
     JSONArray words = new JSONArray();
     for (int i = 0; i < inputs.getJSONArray("words").length(); i++) {
       String word = inputs.getJSONArray("words").getString(i);
+      JSONArray morphs = encoder.hasMorphs ? new JSONArray(encoder.segment(word)) : null;
       words.put(
           new JSONObject()
               .put("input", word)
               .put("codes", array(encoder.rules.pack(encoder.rules.normalise(word))))
               .put("vector", array(encoder.embed(word)))
               .put("suggestion", orNull(encoder.suggest(word)))
-              .put("morphs", orNull(encoder.hasMorphs ? new JSONArray(encoder.segment(word)) : null)));
+              .put("morphs", orNull(morphs)));
     }
 
     JSONArray texts = new JSONArray();

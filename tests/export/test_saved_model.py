@@ -17,9 +17,9 @@ for folder in sys.argv[1:]:
     model = tf.saved_model.load(folder)
     out = model.signatures["serving_default"](words=nfkc(words))
     pooled = model.signatures["embed_text"](texts=nfkc(texts))["vector"].numpy().tolist()
-    numbers = {k: out[k].numpy().tolist() for k in ("vector", "gate", "boundary", "known", "weight")}
+    out = {k: out[k].numpy().tolist() for k in ("vector", "gate", "boundary", "known", "weight")}
     print(json.dumps({
-        "words": [{"input": w, **{k: v[i] for k, v in numbers.items()}} for i, w in enumerate(words)],
+        "words": [{"input": w, **{k: v[i] for k, v in out.items()}} for i, w in enumerate(words)],
         "texts": [{"input": text, "vector": vector} for text, vector in zip(texts, pooled)],
     }))
 assert not any(name.startswith("kerakd") for name in sys.modules)

@@ -113,7 +113,7 @@ def test_long_words_are_read_in_the_same_windows_as_in_python(answers, page, sub
         assert [letter["gate"] for letter in letters] == pytest.approx(gate, abs=0.001)
 
 
-@pytest.mark.parametrize("word", ["recieve", "people"])
+@pytest.mark.parametrize("word", ["recieve", "misunderstandngs", "people"])
 def test_the_demo_shows_what_python_finds_in_a_word(page, subject, word):
     enter(page, "#word", word)
     explanation = subject.encoder.explain(word)
