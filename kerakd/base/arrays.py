@@ -3,11 +3,11 @@
 import numpy as np
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Returns float32 rows of length one. A zero row stays zero."""
+def unit(vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """Returns float32 rows of length one, in `out` if it is given. A zero row stays zero."""
     vectors = np.asarray(vectors, np.float32)
     norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return vectors / np.maximum(norms, 1e-12)
+    return np.divide(vectors, np.maximum(norms, 1e-12), out=out)
 
 
 def cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -97,7 +97,7 @@ class Encoder:
         out["vector"] *= out["weight"][:, None]
         sums = _sum_rows(out["vector"], numbers, bounds)
         if self.metadata.unit_length:
-            return unit(sums)
+            return unit(sums, out=sums)
         owners = np.repeat(np.arange(len(texts)), np.diff(bounds))
         totals = np.bincount(owners, out["weight"][numbers], len(texts)).astype(np.float32)
         return sums / np.maximum(totals, 1e-12)[:, None]

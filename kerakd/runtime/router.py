@@ -88,4 +88,4 @@ class Router:
 
 def _fit(codes: np.ndarray, width: int) -> np.ndarray:
     """Tells which rows hold a word of at most `width` characters."""
-    return ~codes[:, width : width + 1].any(axis=1)
+    return codes[:, width] == 0 if width < text.MAX_CHARS else np.ones(len(codes), bool)

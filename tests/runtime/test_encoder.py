@@ -27,6 +27,11 @@ def test_inference_imports_no_tensorflow():
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
+def test_inference_writes_nothing_to_stderr_and_leaves_it_open():
+    program = "import os, kerakd; kerakd.load().most_similar('a'); os.write(2, b'mine')"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).stderr == b"mine"
+
+
 def test_rows_are_unit_float32_and_blank_words_are_zeros(english):
     vectors = english.embed([*WORDS, "", " \t\u00a0"])
     assert (vectors.dtype, vectors.shape) == (np.float32, (9, english.dim))
@@ -41,9 +46,24 @@ def test_a_vector_has_the_same_bits_whatever_came_with_it_or_before(english):
     np.testing.assert_array_equal(english.embed(words[::-1] * 2), np.tile(alone[::-1], (2, 1)))
 
 
+@pytest.mark.parametrize("count", [2, 5, 33, 257, 17_000])
+def test_every_row_is_filled_whatever_the_number_of_words(english, count):
+    tails = ["", "qx", "", "", "ish-and-then-some"] if count < 1000 else [""]
+    words = [word + tails[at % len(tails)] for at, word in enumerate(english.vocabulary[:count])]
+    rows = [*range(0, count, count // 40 + 1), count - 1]
+    alone = np.concatenate([english.embed([words[row]]) for row in rows])
+    np.testing.assert_array_equal(english.embed(words)[rows], alone)
+
+
 @pytest.mark.parametrize(
     "spellings",
-    [("Straße", "STRASSE"), ("ΤΗΣ", "της"), ("café", "cafe\u0301"), ("don’t", "DON'T"), ("ﬁt", "fit")],
+    [
+        ("Straße", "STRASSE"),
+        ("ΤΗΣ", "της"),
+        ("café", "cafe\u0301"),
+        ("don’t", "DON'T"),
+        ("ﬁt", "fit"),
+    ],
 )
 def test_spellings_that_fold_alike_embed_alike(english, spellings):
     np.testing.assert_array_equal(*english.embed(spellings))
@@ -76,6 +96,20 @@ def test_a_text_is_the_weighted_sum_of_its_words(english):
     assert out["weight"][0] < 0.1 < out["weight"][1]
     np.testing.assert_allclose(np.linalg.norm(found, axis=1), [0, 1, 0, 0], atol=1e-5)
     np.testing.assert_array_equal(english.embed_text(["The 'cat's' wiskers—the"])[0], found[1])
+
+
+@pytest.mark.parametrize("count", [9, 200, 2000])
+def test_a_text_has_the_same_bits_alone_and_among_others(english, count):
+    line = " ".join(english.vocabulary[:count])
+    np.testing.assert_array_equal(english.embed_text([line]), english.embed_text([line, "a"])[:1])
+
+
+def test_a_model_that_keeps_its_scale_gives_a_text_the_weighted_mean(english):
+    scaled = kerakd.load()
+    scaled.metadata = dataclasses.replace(scaled.metadata, unit_length=False)
+    out = english.outputs(["the", "cat", "cat"])
+    mean = np.average(out["vector"], axis=0, weights=out["weight"])
+    np.testing.assert_allclose(scaled.embed_text(["", "the cat cat"]), [0 * mean, mean], atol=1e-6)
 
 
 @pytest.mark.parametrize("word", ["Cat", "music", "qzxw", "hapiness", "1999"])
@@ -121,7 +155,9 @@ def test_nul_surrogates_and_huge_words_are_words_like_any_other(english):
 def test_eight_threads_share_one_encoder(english):
     lists = [[word + tail * n for word in WORDS for n in range(9)] for tail in "abcdefgh" * 4]
     with concurrent.futures.ThreadPoolExecutor(8) as pool:
-        np.testing.assert_array_equal([*pool.map(english.embed, lists)], [*map(english.embed, lists)])
+        np.testing.assert_array_equal(
+            [*pool.map(english.embed, lists)], [*map(english.embed, lists)]
+        )
 
 
 def test_an_encoder_travels_to_other_processes(english):
@@ -133,7 +169,7 @@ def test_an_encoder_travels_to_other_processes(english):
 
 def without_metadata(content):
     model = flatbuffer_utils.read_model_from_bytearray(bytearray(content))
-    model.metadata = []
+    model.buffers[model.metadata.pop().buffer].data = None
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 

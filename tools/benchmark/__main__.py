@@ -1,0 +1,28 @@
+"""Measures kerakd beside model2vec, fastText, gensim and the teacher.
+
+    python -m tools.benchmark --text=FILE,FILE [--rows=sentences,start] [--page=docs/speed.md]
+
+It needs the benchmark extra. The first run downloads the teacher and makes the peers.
+"""
+
+from pathlib import Path
+
+from kerakd.base import cli
+from tools.benchmark import groups, page
+from tools.benchmark.bench import BenchmarkOptions
+
+
+def main(argv: list[str]) -> None:
+    """Runs the command."""
+    options, rest = cli.parse(argv, __doc__, BenchmarkOptions)
+    cli.refuse_arguments(rest)
+    if options.page:
+        page.split_page(Path(options.page))  # A bad page is refused before the work, not after.
+    results = groups.measure_all(options)
+    print(page.markdown(results, options))
+    if options.page:
+        page.write_page(Path(options.page), results, options)
+
+
+if __name__ == "__main__":
+    cli.run(main)
