@@ -102,10 +102,8 @@ class StudentConfig(RunConfig, ExportConfig):
     typo_share: float = option(0.5, "Simulated typos, as a share of each batch.", low=0, high=0.9)
 
     char_dim: int = option(16, "The width of a character's embedding.", low=1)
-    gate_units: int = option(48, "The width of the gate's LSTMs; 0 for no gate.", low=0)
-    filters: tuple[int, ...] = option(
-        (16, 32, 48, 48, 48), "Filters of width 1, 2, and so on.", low=1
-    )
+    gate_units: int = option(32, "The width of the gate's LSTMs; 0 for no gate.", low=0)
+    filters: tuple[int, ...] = option((8, 16, 24, 48), "Filters of width 1, 2, and so on.", low=1)
     highway_layers: int = option(1, "Highway layers after the convolutions.", low=0)
     dropout: float = option(0.0, "Dropout on the pooled features.", low=0, high=0.99)
 
@@ -114,7 +112,7 @@ class StudentConfig(RunConfig, ExportConfig):
     hint_weight: float = option(0.0, "Squared error at a character LM's inner layers.", low=0)
     mi_weight: float = option(0.05, "Mutual information (InfoNCE).", low=0)
     pick_weight: float = option(0.15, "With a lexicon: picking the word that a typo meant.", low=0)
-    morph_weight: float = option(1.0, "Cross-entropy on the cuts that the teacher implies.", low=0)
+    morph_weight: float = option(2.0, "Cross-entropy on the cuts that the teacher implies.", low=0)
 
     epochs: int = option(
         0, "Passes over the words; 0 for as many as make about 6,000 steps, up to 60.", low=0

@@ -12,11 +12,11 @@ from kerakd.parts.tables import Tables
 from kerakd.parts.tensors import Tensor, column, floats, gather, pick, same, step
 
 WAYS = 4
-NEAR = 8
-PARTS = {Kind.PREFIX: 3, Kind.SUFFIX: 2, Kind.INNER: 2}
+NEAR = 6
+PARTS = {Kind.PREFIX: 2, Kind.SUFFIX: 2, Kind.INNER: 1}
 """How many candidates of each kind a word gets."""
 
-_SHORTLIST = 20  # Near spellings before repeats are dropped.
+_SHORTLIST = 16  # Near spellings before repeats are dropped.
 _KEEP = {Kind.WHOLE: 0.15, Kind.SKELETON: 0.5, Kind.LESS_ONE: 1.0, Kind.SKELETON_LESS_ONE: 2.5}
 """The keys of a word. A full bucket keeps those whose rank times this factor is least."""
 _NEAR_ODDS = np.float32([1, 1, 30, 100, 300])

@@ -16,7 +16,8 @@ from kerakd.parts.tensors import narrowest
 from kerakd.parts.vector_store import VectorStore
 from kerakd.sources.quantisation import Quantiser
 
-_INDEX_BYTES_PER_WORD = 24
+_BUDGETS, _INDEX_BYTES_PER_WORD = (1.5e6, 6e6), (17, 28)
+"""A small lexicon gains more from further words than from a fuller index."""
 
 
 @keras.saving.register_keras_serializable("kerakd")
@@ -57,7 +58,7 @@ class Lexicon(keras.layers.Layer):
         """
         ids = alphabet.ids(words)
         spelt, store = Spellings.of(ids), VectorStore.of(vectors, weights, quantiser)
-        entries = max(64, int(budget - spelt.nbytes - store.nbytes) // 4)
+        entries = max(64, int(budget - spelt.nbytes - store.nbytes) // 4 - alphabet.size)
         return cls(spelt, store, CandidateIndex.of(ids, alphabet, entries))
 
     @property
@@ -95,7 +96,8 @@ def storable(words: Sequence[str], alphabet: Alphabet) -> np.ndarray:
 
 def capacity(words: Sequence[str], alphabet: Alphabet, quantiser: Quantiser, budget: float) -> int:
     """Returns how many of `words`, from the first, fit in `budget` bytes with a good index."""
-    fixed = quantiser.code_bytes + 2 + spellings.BYTES_PER_WORD + _INDEX_BYTES_PER_WORD
+    index = np.interp(budget, _BUDGETS, _INDEX_BYTES_PER_WORD)
+    fixed = quantiser.code_bytes + 2 + spellings.BYTES_PER_WORD + index
     letter = np.dtype(narrowest(alphabet.size)).itemsize
     costs = fixed + letter * np.fromiter(map(len, words), int, len(words))
     return int(np.searchsorted(np.cumsum(costs), budget))

@@ -12,8 +12,8 @@ from kerakd.sources.typos import Typist
 
 _WIDTHS = np.array([8, 12, 16, text.MAX_CHARS])
 _EDIT_ODDS = {1: 0.68, 2: 0.25, 3: 0.07}
-_TYPO_SKEW = 0.75
-"""Words are misspelt in proportion to rank^-this: less steep than use, as rare words are hard."""
+_TYPO_SKEW = 1.0
+"""Words are misspelt in proportion to rank^-this, which is about how often they are used."""
 
 Batch = tuple[np.ndarray, dict[str, np.ndarray]]
 
