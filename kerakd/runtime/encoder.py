@@ -12,7 +12,7 @@ import numpy as np
 
 from kerakd.base import text
 from kerakd.base.arguments import as_strings
-from kerakd.base.arrays import top, unit
+from kerakd.base.arrays import sum_spans, top, unit
 from kerakd.base.errors import InputError
 from kerakd.runtime import morphs
 from kerakd.runtime.graph import Graph, read_metadata
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
 _CHUNK = 1024  # Words of the vocabulary to handle at a time.
-_SHORT_TEXT = 1024  # Words.
 
 
 def load(path: str | os.PathLike[str] | None = None, threads: int = 1) -> "Encoder":
@@ -84,21 +83,21 @@ class Encoder:
 
         Rows are scaled to length one if `embed`'s are. A text with no words gives a zero row.
         """
-        bounds = [0]
+        lengths = []
 
         def cut(string: str) -> list[bytes]:
             pieces = self._split.cut(string)
-            bounds.append(bounds[-1] + len(pieces))
+            lengths.append(len(pieces))
             return pieces
 
         texts = self._normalise_all(as_strings(texts))
         distinct, numbers = _number(itertools.chain.from_iterable(map(cut, texts)))
         out = self._router.encode(self._split.trim(distinct))
         out["vector"] *= out["weight"][:, None]
-        sums = _sum_rows(out["vector"], numbers, bounds)
+        sums = sum_spans(out["vector"], numbers, lengths)
         if self.metadata.unit_length:
             return unit(sums, out=sums)
-        owners = np.repeat(np.arange(len(texts)), np.diff(bounds))
+        owners = np.repeat(np.arange(len(texts)), np.array(lengths, int))
         totals = np.bincount(owners, out["weight"][numbers], len(texts)).astype(np.float32)
         return sums / np.maximum(totals, 1e-12)[:, None]
 
@@ -170,16 +169,3 @@ def _number(items: Iterable) -> tuple[list, np.ndarray]:
     places: dict = collections.defaultdict(itertools.count().__next__)
     numbers = np.fromiter(map(places.__getitem__, items), np.int32)
     return list(places), numbers
-
-
-def _sum_rows(table: np.ndarray, rows: np.ndarray, bounds: list[int]) -> np.ndarray:
-    """Returns the sum of `table[rows[a:b]]` for each pair of neighbouring bounds.
-
-    Both ways add in order, and so give the same bits.
-    """
-    if len(bounds) == 2 and len(rows) <= _SHORT_TEXT:
-        return table.take(rows, axis=0).sum(axis=0, keepdims=True)
-    from scipy import sparse  # Slow to import and to set up, but several times faster per word.
-
-    counts = np.ones(len(rows), np.float32), rows, np.array(bounds, np.int32)
-    return sparse.csr_array(counts, (len(bounds) - 1, len(table))) @ table

@@ -13,6 +13,7 @@ import pytest
 from ai_edge_litert.tools import flatbuffer_utils
 
 import kerakd
+from kerakd.base import text
 from kerakd.base.arrays import cosines, unit
 from kerakd.distillation import flatbuffer
 
@@ -101,7 +102,9 @@ def test_a_text_is_the_weighted_sum_of_its_words(english):
 @pytest.mark.parametrize("count", [9, 200, 2000])
 def test_a_text_has_the_same_bits_alone_and_among_others(english, count):
     line = " ".join(english.vocabulary[:count])
-    np.testing.assert_array_equal(english.embed_text([line]), english.embed_text([line, "a"])[:1])
+    alone, out = english.embed_text([line])[0], english.outputs(text.split(line))
+    np.testing.assert_array_equal(english.embed_text([line, "a", "", line] * 4)[::4], [alone] * 4)
+    assert cosines(alone, out["weight"] @ out["vector"]) > 0.9999
 
 
 def test_a_model_that_keeps_its_scale_gives_a_text_the_weighted_mean(english):

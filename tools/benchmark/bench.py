@@ -30,7 +30,7 @@ class BenchmarkOptions(Options):
     also: tuple[str, ...] = option((), "More encoder files, for the `quality` rows.")
     rows: tuple[str, ...] = option(GROUPS, "Which rows to measure.", choices=GROUPS)
     threads: tuple[int, ...] = option((1, 2), "Each count gets a process of its own.", low=1)
-    rounds: int = option(5, "Each figure is the median of this many turns.", low=1)
+    rounds: int = option(3, "Each figure is the median of this many turns.", low=1)
     scale: float = option(1.0, "Shrinks the millions of items, for a trial.", low=0.01, high=1)
     cpu_time: bool = option(False, "Count processor time, as suits a busy machine.")
     teacher: str = option("sentence-transformers/all-mpnet-base-v2", "Its hub name or folder.")

@@ -76,6 +76,7 @@ def _conditions(options: BenchmarkOptions) -> str:
         f"Measured on {datetime.date.today()} with {encoder.path.name} "
         f"(`{encoder.metadata.fingerprint}`), in {'processor' if options.cpu_time else 'elapsed'} "
         f"time, on {os.cpu_count()} cores of {named[1] if named else platform.machine()}.\n"
+        f"Each figure is the median of {options.rounds} turns.\n"
         f"Python {platform.python_version()}, {versions}."
     )
 
