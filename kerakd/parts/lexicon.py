@@ -10,7 +10,7 @@ from keras import ops
 from kerakd.base import text
 from kerakd.base.alphabet import Alphabet
 from kerakd.parts import spellings
-from kerakd.parts.candidates import CandidateIndex
+from kerakd.parts.candidates import WAYS, CandidateIndex
 from kerakd.parts.spellings import Spellings
 from kerakd.parts.tensors import narrowest
 from kerakd.parts.vector_store import VectorStore
@@ -58,7 +58,8 @@ class Lexicon(keras.layers.Layer):
         """
         ids = alphabet.ids(words)
         spelt, store = Spellings.of(ids), VectorStore.of(vectors, weights, quantiser)
-        entries = max(64, int(budget - spelt.nbytes - store.nbytes) // 4 - alphabet.size)
+        # The index also holds a sound for each id, and may round up by one bucket.
+        entries = max(64, int(budget - spelt.nbytes - store.nbytes) // 4 - alphabet.size - WAYS)
         return cls(spelt, store, CandidateIndex.of(ids, alphabet, entries))
 
     @property
