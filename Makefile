@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 FLAGS ?=
 
-.PHONY: train test lint install
+.PHONY: train test lint demo install
 
 train: install
 	$(VENV)/bin/python -m kerakd.train --flagfile=flags/student.cfg $(FLAGS)
@@ -15,6 +15,10 @@ lint: install
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+
+demo: install
+	npm ci --prefix export/web --ignore-scripts
+	$(VENV)/bin/python tools/serve_demo.py $(FLAGS)
 
 install: $(VENV)/installed
 

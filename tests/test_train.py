@@ -26,12 +26,13 @@ def jobs(table, tmp_path_factory):
     (folder / "words.txt").write_text("\n".join(words), "utf-8")
     lines = (" ".join(words[at : at + 6]) for at in rng.integers(10, 40, 400))
     (folder / "text.txt").write_text("\n".join(lines), "utf-8")
-    teacher = f"--job=teacher --corpus={folder}/text.txt --lstm_units=16 --window=5 --batch_size=4"
+    teacher = f"--job=teacher --corpus={folder}/text.txt --window=5 --batch_size=4"
+    teacher += " --filters=20,40,60 --lstm_units=64"
     student = (
         f"--words={folder}/words.txt --nolexicon --gate_units=4 --dim=8 --widths= --typo_share=0"
-        " --extra_words=0 --batch_size=8 --hint_weight=1"
+        " --extra_words=0 --batch_size=8 --hint_weight=1 --filters=4,4"
     )
-    both = ["--filters=4,4", "--epochs=3", "--checkpoint_seconds=0"]
+    both = ["--epochs=3", "--checkpoint_seconds=0"]
     return {"teacher": [*teacher.split(), *both], "student": [*student.split(), *both]}
 
 
@@ -82,9 +83,9 @@ def test_a_run_that_is_killed_and_interrupted_ends_as_an_unbroken_one(jobs, job,
     np.testing.assert_array_equal(weights, expected)
     assert progress["history"] == unbroken["history"]
     if job == "teacher":
-        assert progress["history"][-1]["test"]["perplexity"] < 20  # Guessing gives 36.
+        assert progress["history"][-1]["test"]["perplexity"] < 20  # Counting words gives 30.
         assert "test_perplexity" in out
-        assert CharTeacher(str(broken)).embed(["word"]).shape == (1, 8)
+        assert CharTeacher(str(broken)).embed(["word"]).shape == (1, 120)
     else:
         assert "reflect spelling" in out
         assert len({(run / "encoder.tflite").read_bytes() for run in tmp_path.iterdir()}) == 1

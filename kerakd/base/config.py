@@ -25,7 +25,9 @@ class TeacherConfig(RunConfig):
     """Flags of --job=teacher. The defaults are the small model of Kim et al. (2016):"""
 
     output_dir: str = option("runs/teacher", "The folder for everything that the run writes.")
-    corpus: tuple[str, ...] = option((), "Text files, a sentence or paragraph a line; or tfds:NAME.")
+    corpus: tuple[str, ...] = option(
+        (), "Text files, a sentence or paragraph a line; or tfds:NAME."
+    )
     validation: str = option("", "Validation text. By default, 5% of the corpus is set aside.")
     test: str = option("", "Test text. By default, 5% of the corpus is set aside.")
     pretokenised: bool = option(False, "Split at white space only, as the Penn Treebank needs.")
@@ -72,7 +74,9 @@ class StudentConfig(RunConfig, ExportConfig):
     teacher: str = option(
         "bundled", "bundled, a teacher run or its .keras file, a file of vectors, or hf:NAME."
     )
-    teacher_layer: int = option(-1, "The layer of a plain BERT to read; -1 for the default.", low=-1)
+    teacher_layer: int = option(
+        -1, "The layer of a plain BERT to read; -1 for the default.", low=-1
+    )
     words: str = option(
         "",
         "wordfreq:LANG, a word list, a corpus, a file of vectors, or tfds:NAME. By default, the "
@@ -126,7 +130,7 @@ class StudentConfig(RunConfig, ExportConfig):
         if not self.filters:
             raise InputError("--filters needs at least one number.")
         if not (self.mse_weight or self.cosine_weight or self.mi_weight):
-            raise InputError("One of --mse_weight, --cosine_weight and --mi_weight must be above 0.")
+            raise InputError("--mse_weight, --cosine_weight or --mi_weight must be above 0.")
         if not self.gate_units and (self.lexicon or self.morph_weight):
             raise InputError("--gate_units=0 needs --nolexicon and --morph_weight=0.")
         if self.include and not self.lexicon:

@@ -14,6 +14,7 @@ from keras import ops
 from kerakd.base import text
 from kerakd.base.arrays import cosines
 from kerakd.base.config import ExportConfig
+from kerakd.base.errors import InputError
 from kerakd.base.metadata import Metadata
 from kerakd.distillation import flatbuffer
 from kerakd.models.student import Outputs, Student
@@ -29,7 +30,7 @@ _MEAN_COSINE, _LEAST_COSINE = 0.999, 0.98
 _AWKWARD = ["", " ", "a", "Straße", "ΟΔΟΣ", "naïve", "😀", "sku-1041", "x" * 31, "ab" * 40]
 
 
-class ConversionError(RuntimeError):
+class ConversionError(InputError):
     """The converted file does not compute what the Keras model does."""
 
 

@@ -8,12 +8,11 @@ from ai_edge_litert.tools import flatbuffer_utils
 
 from kerakd.base.metadata import ENTRY_NAME, Metadata
 
-_LARGE = 16_384
+_LARGE = 8_192
 """Smaller weights stay float32: they decide the gates, on which all runtimes must agree."""
 
-_OPS = schema.BuiltinOperator
-_INT8_VERSIONS = {_OPS.FULLY_CONNECTED: 9, _OPS.CONV_2D: 5}
-"""Versions that take float inputs and int8 weights. Per-channel dense weights would need 12."""
+_INT8_DENSE_VERSION = 9
+"""Takes float inputs and int8 weights. Per-channel weights would need 12, which old apps lack."""
 
 
 def tune(converted: bytes, int8: bool) -> bytes:
@@ -62,29 +61,30 @@ def _put_first(model: schema.ModelT, key: bytes) -> None:
 
 
 def _quantise(model: schema.ModelT) -> None:
-    """Applies dynamic-range quantisation to the large dense and convolution kernels only."""
+    """Applies dynamic-range quantisation to the large dense kernels.
+
+    The convolutions stay float32: they are small, and the saturated units of a character LM
+    magnify their rounding errors.
+    """
     for graph in model.subgraphs:
         for operator in graph.operators:
             code = model.operatorCodes[operator.opcodeIndex]
-            if code.builtinCode not in _INT8_VERSIONS:
+            if code.builtinCode != schema.BuiltinOperator.FULLY_CONNECTED:
                 continue
             kernel = graph.tensors[operator.inputs[1]]
-            if kernel.type != schema.TensorType.FLOAT32 or np.prod(kernel.shape) < _LARGE:
-                continue
-            per_channel = code.builtinCode == _OPS.CONV_2D
-            values = model.buffers[kernel.buffer].data.view(np.float32)
-            values = values.reshape(kernel.shape[0] if per_channel else 1, -1)
-            scales = np.maximum(np.abs(values).max(axis=1), 1e-12) / 127
-            buffer = schema.BufferT()
-            buffer.data = np.round(values / scales[:, None]).astype(np.int8).ravel().view(np.uint8)
-            kernel.type, kernel.buffer = schema.TensorType.INT8, len(model.buffers)
-            model.buffers.append(buffer)
-            kernel.quantization = schema.QuantizationParametersT()
-            kernel.quantization.scale = scales
-            kernel.quantization.zeroPoint = np.zeros(len(scales), np.int64)
-            code.version = max(code.version, _INT8_VERSIONS[code.builtinCode])
-            if not per_channel:
+            if kernel.type == schema.TensorType.FLOAT32 and np.prod(kernel.shape) >= _LARGE:
+                values, buffer = (
+                    model.buffers[kernel.buffer].data.view(np.float32),
+                    schema.BufferT(),
+                )
+                scale = max(float(np.abs(values).max()), 1e-12) / 127
+                buffer.data = np.round(values / scale).astype(np.int8).view(np.uint8)
+                kernel.type, kernel.buffer = schema.TensorType.INT8, len(model.buffers)
+                model.buffers.append(buffer)
+                kernel.quantization = schema.QuantizationParametersT()
+                kernel.quantization.scale, kernel.quantization.zeroPoint = [scale], [0]
                 operator.builtinOptions.asymmetricQuantizeInputs = True
+                code.version = max(code.version, _INT8_DENSE_VERSION)
 
 
 def _share_buffers(model: schema.ModelT) -> None:

@@ -26,7 +26,9 @@ def write_saved_model(student: Student, folder: Path) -> None:
             tf.math.unsorted_segment_sum(x, owners, words.nrows())
             for x in (out["vector"][:-1] * weights, weights)
         )
-        return {"vector": unit(sums) if student.unit_length else tf.math.divide_no_nan(sums, totals)}
+        return {
+            "vector": unit(sums) if student.unit_length else tf.math.divide_no_nan(sums, totals)
+        }
 
     endpoints = {
         "embed": (embed_words, tf.TensorSpec((None,), tf.string, "words")),

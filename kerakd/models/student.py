@@ -128,7 +128,9 @@ class Student(keras.Model):
         out["vector"] = self.projection(x) if self.projection else self.standardise(x)
         if self.lexicon and self.lexicon_gate:
             is_code = self._is_code(ids) if typos else 1.0
-            out |= self.lexicon_gate.mix(self.lexicon, ids, is_code, out["states"], x, out["vector"])
+            out |= self.lexicon_gate.mix(
+                self.lexicon, ids, is_code, out["states"], x, out["vector"]
+            )
         return out
 
     def look_up(self, codes: Tensor) -> Outputs:

@@ -57,4 +57,6 @@ class WordEmbedding(keras.layers.Layer):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        return cls(**{**config, "student": keras.saving.deserialize_keras_object(config["student"])})
+        return cls(
+            **{**config, "student": keras.saving.deserialize_keras_object(config["student"])}
+        )

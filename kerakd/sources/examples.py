@@ -26,14 +26,12 @@ class Lessons:
         words: Folded and distinct.
         vectors: `(words, dim)` targets.
         rows: Each word's row in the lexicon, or 0.
-        hints: `(words, features)` from inside the teacher, if they are wanted.
         cuts: `(words, MAX_CHARS)`: see `cut_labels`, if they are wanted.
     """
 
     words: Sequence[str]
     vectors: np.ndarray
     rows: np.ndarray
-    hints: np.ndarray | None = None
     cuts: np.ndarray | None = None
 
 
@@ -88,8 +86,6 @@ class Examples:
         words, is_typo = self._meant[places], places >= len(self._chosen)
         lessons = self._lessons
         labels = {"vector": lessons.vectors[words], "meant": lessons.rows[words] * is_typo}
-        if lessons.hints is not None:
-            labels["hint"] = lessons.hints[words]
         if lessons.cuts is not None:
             labels["cuts"] = np.where(is_typo[:, None], np.int8(-1), lessons.cuts[words, :width])
         return self._all_codes[places, :width], labels

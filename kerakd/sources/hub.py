@@ -42,7 +42,9 @@ class HubTeacher:
 
     def __init__(self, spec: str, layer: int | None = None, cache_dir: str | Path | None = None):
         if not importlib.util.find_spec("sentence_transformers"):
-            raise InputError(f"{spec} needs the hub extra. In kerakd's folder: pip install '.[hub]'")
+            raise InputError(
+                f"{spec} needs the hub extra. In kerakd's folder: pip install '.[hub]'"
+            )
         folder = Path(spec.removeprefix("hf:")).expanduser()
         local = folder.is_dir() and spec != "hf:"
         self.name = folder.resolve().name if local else spec

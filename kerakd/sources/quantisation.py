@@ -28,7 +28,7 @@ class Quantiser:
 
     @classmethod
     def fit(cls, vectors: np.ndarray, fidelity: float) -> Self:
-        """Returns the most compact quantiser that keeps a mean cosine of `fidelity`, or the best."""
+        """Returns the coarsest quantiser that keeps a mean cosine of `fidelity`, or the finest."""
         sample = vectors[:: max(1, len(vectors) // 2000)]
         spread = np.sqrt(np.mean(sample**2, axis=0)) + 1e-6
         for width in _PIECE_WIDTHS:
@@ -80,7 +80,9 @@ def _k_means(points: np.ndarray, rounds: int = 25) -> np.ndarray:
     if points.shape[1] == 1:  # Lloyd's steps barely move a line of 256, so start it well spread.
         entries = np.linspace(points.min(axis=0), points.max(axis=0), _ENTRIES)
     else:
-        entries = np.resize(np.random.default_rng(0).permutation(points), (_ENTRIES, points.shape[1]))
+        entries = np.resize(
+            np.random.default_rng(0).permutation(points), (_ENTRIES, points.shape[1])
+        )
     for _ in range(rounds):
         nearest = _nearest(points, entries)
         counts = np.bincount(nearest, minlength=_ENTRIES)[:, None]

@@ -15,7 +15,7 @@ from kerakd.base import files
 
 
 class Board:
-    """Writes summaries under `folder`, as the runs `train` and `test`; or nowhere, if it is None."""
+    """Writes summaries under `folder`, as the runs `train` and `test`; nowhere if it is None."""
 
     def __init__(self, folder: Path | None):
         self._writers = {

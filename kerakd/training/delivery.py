@@ -28,6 +28,7 @@ from kerakd.training.material import find_teacher
 from kerakd.training.run_folder import RunFolder
 
 _METADATA_BYTES = 2_000  # Room for the credits and the scores.
+_SLACK_BYTES = 2_000  # So that one more conversion is enough.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Delivery:
             student = stock.restock(student, budget, self.included, self._teach)
         graph, metadata = convert(student, self.words, config)
         while student.lexicon and (excess := len(graph) + len(metadata.to_json()) - limit) > 0:
-            budget = sum(student.lexicon.sizes.values()) - excess
+            budget = sum(student.lexicon.sizes.values()) - excess - _SLACK_BYTES
             student = stock.restock(student, budget, self.included, self._teach)
             graph, metadata = convert(student, self.words, config)
 
@@ -116,7 +117,9 @@ def export_again(run: RunFolder, changes: Mapping[str, Any], output: Path | None
             teacher=functools.partial(find_teacher, config),
             words=before.vocabulary or record.words,
             included=list(dict.fromkeys([*run.read_metrics()["included"], *included])),
-            credits={key: getattr(before.metadata, key) for key in ("teacher", "words", "licences")},
+            credits={
+                key: getattr(before.metadata, key) for key in ("teacher", "words", "licences")
+            },
             record=lambda encoder: record.rescored(
                 composed(encoder, record.words), encoder.metadata.fingerprint
             ),

@@ -1,5 +1,6 @@
 """The one training loop, for the teacher and the student, on any number of devices."""
 
+import collections
 import contextlib
 import dataclasses
 import math
@@ -7,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
 import keras
@@ -24,7 +25,7 @@ from kerakd.training.run_folder import RunFolder
 
 Measured = dict[str, float]
 
-_LOG_STEPS = 25
+_LOG_STEPS = 50
 
 
 class Batches(Protocol):
@@ -74,18 +75,18 @@ class Stepper:
 
     def measure(self, batches: Batches) -> Measured:
         """Returns the means of what the model measures, over an epoch."""
-        parts = [self._measure(batches.batch(0, index)) for index in range(len(batches))]
-        return {name: sum(part[name] for part in parts) / len(parts) for name in parts[0]}
+        return _mean([self._measure(batches.batch(0, index)) for index in range(len(batches))])
 
     def _compile(self, function: Callable[[Any], dict[str, Any]]) -> Callable[[Any], Measured]:
         strategy = self.strategy
 
         def on_replica(data: Any) -> dict[str, Any]:
-            return tf.nest.map_structure(tf.nn.compute_average_loss, function(data))
+            shares = tf.nest.map_structure(tf.nn.compute_average_loss, function(data))
+            return tf.distribute.get_replica_context().all_reduce("SUM", shares)
 
         @tf.function(autograph=False)
         def everywhere(shards: Any) -> dict[str, Any]:
-            return strategy.reduce("SUM", strategy.run(on_replica, (shards,)), axis=None)
+            return strategy.experimental_local_results(strategy.run(on_replica, (shards,)))[0]
 
         def call(batch: Any) -> Measured:
             def shard(context: tf.distribute.experimental.ValueContext) -> Any:
@@ -109,6 +110,7 @@ def fit(stepper: Stepper, plan: Plan, run: RunFolder) -> Progress:
         _deferred_interrupt() as interrupted,
     ):
         saved = time.monotonic()
+        recent: collections.deque[Measured] = collections.deque(maxlen=_LOG_STEPS)
         while progress.step < steps:
             epoch, index = divmod(progress.step, len(plan.train))
             rate = plan.rate(progress)
@@ -118,8 +120,9 @@ def fit(stepper: Stepper, plan: Plan, run: RunFolder) -> Progress:
             progress.step += 1
             progress.totals = {k: progress.totals.get(k, 0.0) + v for k, v in measured.items()}
             bar.update()
+            recent.append(measured)
             if progress.step % _LOG_STEPS == 0:
-                figures = {**plan.summarise(measured), "learning_rate": rate}
+                figures = {**plan.summarise(_mean(recent)), "learning_rate": rate}
                 board.scalars("train", figures, progress.step)
 
             if index + 1 == len(plan.train):
@@ -161,6 +164,10 @@ def _end_epoch(stepper: Stepper, plan: Plan, progress: Progress, rate: float) ->
     progress.history.append({**place, "train": plan.summarise(train), "test": test})
     progress.totals = {}
     return test
+
+
+def _mean(parts: Sequence[Measured]) -> Measured:
+    return {name: sum(part[name] for part in parts) / len(parts) for name in parts[0]}
 
 
 def _headline(test: Measured) -> str:

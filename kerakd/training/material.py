@@ -61,7 +61,9 @@ class Material:
 def find_teacher(config: StudentConfig) -> Teacher:
     """Opens the teacher that `--teacher` names."""
     if config.teacher == FROM_PYTHON:
-        raise InputError("This run's teacher came from Python. Name its vectors, as --teacher=FILE.")
+        raise InputError(
+            "This run's teacher came from Python. Name its vectors, as --teacher=FILE."
+        )
     if CharTeacher.opens(config.teacher):
         return CharTeacher(config.teacher)
     layer = None if config.teacher_layer < 0 else config.teacher_layer
@@ -142,6 +144,6 @@ def _ask(teacher: Teacher, words: list[str]) -> np.ndarray:
     if vectors.shape != (len(words), teacher.dim) or not np.isfinite(vectors.sum(axis=1)).all():
         raise InputError(
             f"The teacher must return finite numbers of shape {(len(words), teacher.dim)}; "
-            f"got shape {vectors.shape}, of which {np.count_nonzero(~np.isfinite(vectors))} are not."
+            f"got shape {vectors.shape}, with {np.count_nonzero(~np.isfinite(vectors))} not finite."
         )
     return vectors

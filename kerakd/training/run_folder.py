@@ -82,10 +82,12 @@ class RunFolder:
             raise InputError(f"{self.path} holds other files. Choose an empty --output_dir.")
         if self._carries_on(config):
             before, now = jobs.job_flags(self.read_config()), jobs.job_flags(config)
+            # An export that failed its check can be tried again at another precision.
+            free = _FREE_FLAGS if self.finished else (*_FREE_FLAGS, "precision")
             changes = [
                 f"--{name}={before.get(name)} (now {value})"
                 for name, value in now.items()
-                if name not in _FREE_FLAGS and before.get(name) != value
+                if name not in free and before.get(name) != value
             ]
             self._refuse(changes[:1] if before["job"] != now["job"] else changes)
 
@@ -99,12 +101,13 @@ class RunFolder:
         if self._carries_on(config):
             before = json.loads((self / "data.json").read_text("utf-8"))
             self._refuse([f"other {name}" for name in digests if before.get(name) != digests[name]])
-            return
-        for path in map(self.path.joinpath, _OUTPUTS):
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-        flags = {**jobs.job_flags(config), "overwrite": "false"}
-        files.write_text(self.flags, "".join(f"--{k}={value}\n" for k, value in flags.items()))
-        files.write_text(self / "data.json", json.dumps(digests))
+        else:
+            for path in map(self.path.joinpath, _OUTPUTS):
+                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        if not self.finished:
+            flags = {**jobs.job_flags(config), "overwrite": "false"}
+            files.write_text(self.flags, "".join(f"--{k}={v}\n" for k, v in flags.items()))
+            files.write_text(self / "data.json", json.dumps(digests))
 
     def _carries_on(self, config: RunConfig) -> bool:
         return not config.overwrite and (self.finished or self.checkpoint.exists())

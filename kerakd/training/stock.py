@@ -56,13 +56,15 @@ class Stock:
 
 
 def lexicon_budget(student: Student, config: ExportConfig) -> float:
-    """Returns the bytes of `--size_mb` that are left once the network has its share."""
+    """Returns the bytes of `--size_mb` that are left once the network has its share.
+
+    This assumes int8, so that a checkpoint suits either precision. Export trims any excess.
+    """
     widths = {*config.widths, text.MAX_CHARS}
     graph = _FIXED_BYTES + sum(_SIGNATURE_BYTES + _STEP_BYTES * (width + 2) for width in widths)
     network = 4 * sum(np.prod(weight.shape) for weight in student.trainable_weights)
-    if config.precision == "int8":
-        dense = filter(None, [*student.highways, student.projection])
-        network -= 3 * sum(layer.count_params() for layer in dense)
+    dense = filter(None, [*student.highways, student.projection])
+    network -= 3 * sum(layer.count_params() for layer in dense)
     return config.size_mb * 1e6 - graph - network
 
 

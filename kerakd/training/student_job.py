@@ -197,7 +197,7 @@ def _deliver(
         student, content, sample = delivery.build(config)
         save_model(student, run / "student.keras")
         space.save(run / "space.npz")
-        watching.project(run.logs, Encoder(content), material)
+        watching.project(run.logs / "test", Encoder(content), material)
     tested = int(material.held_out.sum())
     metrics = {
         "history": progress.history,

@@ -69,7 +69,9 @@ def train_teacher(config: TeacherConfig) -> RunFolder:
         corpus = tokenise(config)
         if chief:
             parts = corpus.train, corpus.validation, corpus.test
-            run.begin(config, {"text": digest(corpus.words, *(np.asarray(p.tokens) for p in parts))})
+            run.begin(
+                config, {"text": digest(corpus.words, *(np.asarray(p.tokens) for p in parts))}
+            )
         if run.finished and not config.overwrite:
             return run
 

@@ -49,7 +49,10 @@ def draw(student: Student, material: Material, epochs: int, board: Board, at: Pr
 
 def project(logs: Path, encoder: Encoder, material: Material) -> None:
     """Puts the commonest words in the projector, as the student and the teacher place them."""
-    words, teacher = material.words[:_PROJECTED], material.space.finish(material.targets[:_PROJECTED])
+    words, teacher = (
+        material.words[:_PROJECTED],
+        material.space.finish(material.targets[:_PROJECTED]),
+    )
     write_projector(logs, words, {"student": encoder.embed(words), "teacher": teacher})
 
 

@@ -86,7 +86,8 @@ def test_lookup_reads_every_code_point_as_the_alphabet_does():
 
 
 @pytest.mark.parametrize(
-    "layer", [Highway(-1.0), CharCNN([1, 2]), CharGate(3, True), CharEmbedding(9, 2), CharLookup("a")]
+    "layer",
+    [Highway(-1.0), CharCNN([1, 2]), CharGate(3, True), CharEmbedding(9, 2), CharLookup("a")],
 )
 def test_a_layer_is_rebuilt_from_its_configuration(layer):
     copy = keras.saving.deserialize_keras_object(keras.saving.serialize_keras_object(layer))

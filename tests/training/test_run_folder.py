@@ -27,7 +27,11 @@ def test_overwriting_discards_only_what_the_run_wrote(tmp_path):
     run.write_metrics({})
     (tmp_path / "notes.txt").touch()
     run.begin(StudentConfig(seed=3, overwrite=True), {})
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["data.json", "flags.cfg", "notes.txt"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "data.json",
+        "flags.cfg",
+        "notes.txt",
+    ]
     assert run.read_config() == StudentConfig(seed=3)
 
 

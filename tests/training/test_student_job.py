@@ -40,7 +40,7 @@ def test_a_run_leaves_its_outputs_and_knows_even_its_test_words(student_run, tab
 def test_tensorboard_gets_each_loss_the_gate_the_neighbours_and_the_projector(student_run):
     tags = set(EventAccumulator(str(student_run / "logs" / "test")).Reload().Tags()["tensors"])
     assert tags >= {"loss", "cosine", "mi", "pick", "morph", "fidelity", "gate", "nearest words"}
-    assert "student.bytes" in (student_run / "logs" / "projector_config.pbtxt").read_text()
+    assert "student.bytes" in (student_run / "logs/test/projector_config.pbtxt").read_text()
 
 
 def test_the_same_job_again_changes_nothing(run, table):
@@ -82,7 +82,9 @@ def test_a_handful_of_cased_words_keep_a_custom_teachers_own_scale(tmp_path):
         dim = 3
 
         def embed(self, words):
-            return np.float32([[len(word), 100 + word[0].isupper(), ord(word[-1])] for word in words])
+            return np.float32(
+                [[len(word), 100 + word[0].isupper(), ord(word[-1])] for word in words]
+            )
 
     words = ["Apple", "apple", "pear", "fig", "quince"]
     options = {"space": "teacher", "fidelity": 0.999, "cased": True, "widths": (), "epochs": 1}
