@@ -40,7 +40,8 @@ def language_model(alphabet: Alphabet, vocabulary_size: int, config: TeacherConf
     state = keras.Input((state_size(config),), name="state")
 
     x = ops.take(word_encoder(alphabet, config)(spellings), tokens, axis=0)
-    start, carried = 0, []
+    start = 0
+    carried: list[keras.KerasTensor] = []
     for units in config.lstm_units:
         lstm = layers.LSTM(
             units,

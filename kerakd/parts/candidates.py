@@ -19,7 +19,7 @@ PARTS = {Kind.PREFIX: 2, Kind.SUFFIX: 2, Kind.INNER: 1}
 _SHORTLIST = 16  # Near spellings before repeats are dropped.
 _KEEP = {Kind.WHOLE: 0.15, Kind.SKELETON: 0.5, Kind.LESS_ONE: 1.0, Kind.SKELETON_LESS_ONE: 2.5}
 """The keys of a word. A full bucket keeps those whose rank times this factor is least."""
-_NEAR_ODDS = np.float32([1, 1, 30, 100, 300])
+_NEAR_ODDS = np.array([1, 1, 30, 100, 300], np.float32)
 """For each kind of probe, how much commoner a word must be to beat a single edit."""
 
 
@@ -47,7 +47,7 @@ class CandidateIndex(Tables):
         table, sound_of = probes(ids.shape[1]), sound_table(alphabet)
         ids = ids[: 2 * entries]
         blocks = [hashes(block, sound_of) for block in np.array_split(ids, len(ids) // 20_000 + 1)]
-        factors = np.float32([_KEEP.get(kind, 0) for kind in table.kinds])
+        factors = np.array([_KEEP.get(kind, 0) for kind in table.kinds], np.float32)
         columns = np.flatnonzero(factors)
         keys, applies = (
             np.concatenate([np.asarray(part)[:, columns] for part in parts])

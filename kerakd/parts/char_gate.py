@@ -61,7 +61,7 @@ class CharGate(keras.layers.Layer):
         Two extra input channels stand for the bias and the mask. Padding shuts the input gate, so
         the backward state stays zero until it meets the word.
         """
-        shut = np.repeat(np.float32([[_SHUT, 0, 0, 0]]), self.units, axis=1)
+        shut = np.repeat(np.array([[_SHUT, 0, 0, 0]], np.float32), self.units, axis=1)
         cells = self.lstm.forward_layer.cell, self.lstm.backward_layer.cell
         from_x = ops.stack([ops.vstack([c.kernel, c.bias[None], shut]) for c in cells])
         from_h = ops.stack([c.recurrent_kernel.value for c in cells])

@@ -30,7 +30,7 @@ class Highway(keras.layers.Layer):
         features = input_shape[-1] or 0
         self.kernel = self.add_weight((features, 2 * features), "random_uniform", name="kernel")
         self.bias = self.add_weight((2 * features,), "zeros", name="bias")
-        self._offset = np.repeat(np.float32([0, self.gate_bias]), features)
+        self._offset = np.repeat(np.array([0, self.gate_bias], np.float32), features)
 
     def call(self, x: Tensor) -> Tensor:
         return self.activate(self.respond(x), x)

@@ -97,7 +97,7 @@ def hashes(ids: Tensor, sound_of: Tensor) -> tuple[Tensor, Tensor]:
     present = step(floats(ids))
     heard = gather(sound_of, ids)
     # A first vowel counts, as one sound that stands for them all.
-    heard = ops.maximum(heard, np.float32([sound_of.shape[0]] + [0] * (width - 1)))
+    heard = ops.maximum(heard, np.array([sound_of.shape[0]] + [0] * (width - 1), np.float32))
     kept = step(heard) * (1.0 - same(heard, ops.pad(heard[:, :-1], [(0, 0), (1, 0)])))
     counts = ops.cumsum(kept, axis=1)
     skeleton = ops.cast(heard * kept, "int32") * gather(powers, ops.cast(counts, "int32"))

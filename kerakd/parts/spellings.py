@@ -38,10 +38,11 @@ class Spellings(Tables):
         """Stores distinct words, given as rows of alphabet ids."""
         lengths = np.r_[0, np.count_nonzero(ids, axis=1)]
         letters = np.r_[ids[ids > 0], np.zeros(2 * MAX_CHARS, int)]  # Reads may run past the end.
-        for attempt in itertools.count():
-            keys = np.random.default_rng(attempt).integers(1, 2**31, (2, MAX_CHARS), np.int32)
-            if (found := _place(*(ids @ keys.T).T)) is not None:
-                break
+        found, attempts = None, itertools.count()
+        while found is None:
+            rng = np.random.default_rng(next(attempts))
+            keys = rng.integers(1, 2**31, (2, MAX_CHARS), np.int32)
+            found = _place(*(ids @ keys.T).T)
         seeds, slots = found
         ends = np.r_[0, np.cumsum(lengths)].astype(np.int32)
         spans = {"letters": narrow(letters), "ends": ends}

@@ -69,7 +69,7 @@ class Examples:
         pool = chosen[known] if known.any() else chosen
         self._pool = [i for i in pool.tolist() if _can_misspell(lessons.words[i])]
         self._typos = round(len(chosen) * typo_share / (1 - typo_share)) if self._pool else 0
-        self._known = {lessons.words[i] for i in np.flatnonzero(lessons.rows)}
+        self._known = {lessons.words[i] for i in np.flatnonzero(lessons.rows).tolist()}
         self._typist = Typist(lessons.words)
         self._codes = text.pack([lessons.words[i] for i in chosen])
         self._epoch = -1

@@ -99,7 +99,7 @@ def gather_material(
     vectors = _ask(teacher, words)
     frequencies = np.r_[vocabulary.frequencies, extras.frequencies]
     order = np.argsort(-frequencies, kind="stable")
-    order = order[vectors.any(axis=1)[order]]
+    order = order[np.take(vectors.any(axis=1), order)]
     if len(order) < 2:
         raise InputError(
             f"The teacher has vectors for {len(order)} of the {len(vocabulary.words):,} words, and "

@@ -70,7 +70,7 @@ def lexicon_budget(student: Student, config: ExportConfig) -> float:
 
 def check_included(included: Sequence[str], alphabet: Alphabet) -> None:
     """Raises `InputError` unless a lexicon can hold every word."""
-    for at in np.flatnonzero(~storable(included, alphabet)):
+    for at in np.flatnonzero(~storable(included, alphabet)).tolist():
         raise InputError(
             f"Cannot include {included[at][:40]!r}: a lexicon word has at most {LONGEST} "
             "characters, all of which the model met in training (as --include's then are)."

@@ -87,8 +87,13 @@ def train_teacher(config: TeacherConfig) -> RunFolder:
             return halve_on_plateau(config.learning_rate, perplexities)
 
         stepper = loop.Stepper(learner, strategy)
-        splits = {"train": corpus.train, "test": corpus.validation}
-        plan = loop.Plan(**splits, epochs=config.epochs, rate=rate, summarise=per_word)
+        plan = loop.Plan(
+            train=corpus.train,
+            test=corpus.validation,
+            epochs=config.epochs,
+            rate=rate,
+            summarise=per_word,
+        )
         progress = loop.fit(stepper, plan, run)
         scores = {
             "validation_perplexity": progress.history[-1]["test"]["perplexity"],
