@@ -31,11 +31,14 @@ def main(argv: list[str]) -> None:
     if not flags.run:
         raise InputError("Name the run to export, as --run=DIR.")
     cli.import_tensorflow()
+    from kerakd.training import devices
     from kerakd.training.delivery import export_again
     from kerakd.training.run_folder import RunFolder
 
     changes = {name: value for name, value in given.items() if name not in ("run", "output")}
-    path = export_again(RunFolder(flags.run), changes, Path(flags.output) if flags.output else None)
+    output = Path(flags.output).expanduser() if flags.output else None
+    with devices.command_settings():
+        path = export_again(RunFolder(flags.run), changes, output)
     print(f"Wrote {path} ({path.stat().st_size / 1e6:.2f} MB).")
 
 

@@ -21,7 +21,7 @@ def main(argv: list[str]) -> None:
     from kerakd.training.run_folder import RunFolder
 
     repeated = RunFolder(config.output_dir).finished and not config.overwrite
-    with devices.reproducible():
+    with devices.command_settings():
         if isinstance(config, TeacherConfig):
             run = teacher_job.train_teacher(config)
         else:

@@ -70,11 +70,9 @@ def read_flags(
     for name, hint in types.items():
         _DEFINERS.get(hint, flags.DEFINE_list)(name, None, "", flag_values=values)
     try:
-        _, *rest = values(["kerakd", *map(_expand_preset, argv)])
+        _, *rest = values(["kerakd", *(flag for item in argv for flag in _expand(item))])
     except flags.Error as error:
         raise InputError(f"{str(error).rstrip('.?')}. See --help.") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"A flag file is not UTF-8: {error}. Save it as UTF-8.") from None
     if values["help"].value:
         print(_help(usage, kinds))
         sys.exit(0)
@@ -118,15 +116,23 @@ def _convert(name: str, value: Any, hint: Any) -> Any:
         raise InputError(f"--{name} takes numbers with commas between; got {found!r}.") from None
 
 
-def _expand_preset(argument: str) -> str:
-    if not argument.startswith("--preset="):
-        return argument
-    name = argument.removeprefix("--preset=")
-    folder = Path(str(importlib.resources.files("kerakd.presets")))
-    presets = {path.stem: path for path in sorted(folder.glob("*.cfg"))}
-    if name not in presets:
-        raise InputError(f"--preset must be one of {', '.join(presets)}; got {name!r}.")
-    return f"--flagfile={presets[name]}"
+def _expand(argument: str) -> list[str]:
+    """Returns the flags in a preset or a flag file. absl's reader trips on a byte order mark."""
+    flag, _, name = argument.partition("=")
+    if flag not in ("--preset", "--flagfile") or not name:
+        return [argument]
+    path = Path(name).expanduser()
+    if flag == "--preset":
+        folder = Path(str(importlib.resources.files("kerakd.presets")))
+        presets = {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+        if name not in presets:
+            raise InputError(f"--preset must be one of {', '.join(presets)}; got {name!r}.")
+        path = presets[name]
+    try:
+        lines = map(str.strip, path.read_text("utf-8-sig").splitlines())
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read the flag file {path} as UTF-8 text: {error}") from None
+    return [line for line in lines if line and not line.startswith(("#", "//"))]
 
 
 def _help(usage: str, kinds: Sequence[type[Options]]) -> str:

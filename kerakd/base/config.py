@@ -30,7 +30,7 @@ class TeacherConfig(RunConfig):
     )
     validation: str = option("", "Validation text. By default, 5% of the corpus is set aside.")
     test: str = option("", "Test text. By default, 5% of the corpus is set aside.")
-    pretokenised: bool = option(False, "Split at white space only, as the Penn Treebank needs.")
+    pretokenised: bool = option(False, "Take the tokens between spaces as they are, as in the PTB.")
     vocabulary_size: int = option(10_000, "Words to predict; the rest become <unk>.", low=3)
 
     char_dim: int = option(15, "The width of a character's embedding.", low=1)
@@ -84,7 +84,7 @@ class StudentConfig(RunConfig, ExportConfig):
     )
     max_words: int = option(200_000, "Use this many of the commonest words; 0 for all.", low=0)
     exclude: tuple[str, ...] = option(
-        (), "Files of words to keep out, or codespell for common English misspellings."
+        (), "Files of words to keep out, or codespell: misspellings, for English words only."
     )
     extra_words: float = option(
         0.03, "Numbers, codes and hyphenated words to add, as a share of the words.", low=0, high=1
@@ -134,4 +134,4 @@ class StudentConfig(RunConfig, ExportConfig):
         if not self.gate_units and (self.lexicon or self.morph_weight):
             raise InputError("--gate_units=0 needs --nolexicon and --morph_weight=0.")
         if self.include and not self.lexicon:
-            raise InputError("--include needs a lexicon to put the words in. Pass --lexicon.")
+            raise InputError("--include needs a model that is trained with --lexicon.")

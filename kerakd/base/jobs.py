@@ -23,8 +23,8 @@ def parse_job(argv: Sequence[str], usage: str) -> RunConfig:
     given, rest = cli.read_flags(argv, usage, _Job, *_KINDS.values())
     cli.refuse_arguments(rest)
     job = _Job(job=given.pop("job", "student")).job
-    for name in sorted(given.keys() - {field.name for field in dataclasses.fields(_KINDS[job])}):
-        raise InputError(f"--{name} is not a flag of --job={job}. See --help.")
+    if foreign := given.keys() - {field.name for field in dataclasses.fields(_KINDS[job])}:
+        raise InputError(f"--{min(foreign)} is not a flag of --job={job}. See --help.")
     return _KINDS[job](**given)
 
 

@@ -2,10 +2,20 @@
 
 import dataclasses
 import math
+import numbers
+import os
+import typing
 from collections.abc import Sequence
 from typing import Any
 
 from kerakd.base.errors import InputError
+
+_ACCEPTED: dict[type, Any] = {
+    bool: bool,
+    int: numbers.Integral,
+    float: numbers.Real,
+    str: str | os.PathLike,
+}
 
 
 def option(
@@ -26,11 +36,23 @@ class Options:
     """Base of every configuration: checks each field against what `option` declared."""
 
     def __post_init__(self) -> None:
+        hints = typing.get_type_hints(type(self))
         for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
-            for item in value if isinstance(value, tuple | list) else [value]:
+            value = _typed(getattr(self, field.name), hints[field.name], field.name)
+            object.__setattr__(self, field.name, value)
+            for item in value if isinstance(value, tuple) else [value]:
                 if rule := _broken_rule(item, field):
                     raise InputError(f"--{field.name} must be {rule}; got {item!r}.")
+
+
+def _typed(value: Any, hint: Any, name: str) -> Any:
+    """Returns a value as the flag would have given it, so that `2` and `2.0` make the same run."""
+    if typing.get_origin(hint) is tuple:
+        items = value if isinstance(value, tuple | list) else [value]
+        return tuple(_typed(item, typing.get_args(hint)[0], name) for item in items)
+    if not isinstance(value, _ACCEPTED[hint]):
+        raise InputError(f"{name} must be of type {hint.__name__}; got {value!r:.40}.")
+    return os.fspath(value) if hint is str else hint(value)
 
 
 def _broken_rule(value: Any, field: dataclasses.Field) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from kerakd.base import text
+from kerakd.base.alphabet import FIRST_STRANGER, STRANGERS
 from kerakd.base.errors import InputError
 from kerakd.models.storage import load_model
 from kerakd.models.teacher import ENCODER_NAME
@@ -17,7 +18,7 @@ _BATCH = 512
 
 
 class CharTeacher:
-    """Gives any word the output of the highway layers.
+    """Gives words the output of the highway layers.
 
     Args:
         spec: `bundled`, a teacher's run folder, or its `.keras` file.
@@ -42,7 +43,7 @@ class CharTeacher:
         return spec == "bundled" or spec.endswith(".keras") or is_run
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
-        """Returns `(len(words), dim)`."""
+        """Returns `(len(words), dim)`, with zeros for words in a script that it never met."""
         codes = text.pack([text.fold(word, cased=True) for word in words])
         lengths = np.count_nonzero(codes, axis=1)
         vectors = np.empty((len(words), self.dim), np.float32)
@@ -50,6 +51,8 @@ class CharTeacher:
         for start in range(0, len(words), _BATCH):
             rows = order[start : start + _BATCH]
             vectors[rows] = self._encode(codes[rows, : max(1, lengths[rows[-1]])])
+        readable = self._encoder.layers[1].alphabet.ids(words) >= FIRST_STRANGER + STRANGERS
+        vectors[~readable.any(axis=1)] = 0
         return vectors
 
     def hints(self, codes: Tensor) -> list[Tensor]:

@@ -156,8 +156,7 @@ class Student(keras.Model):
         zeros = zeros_like(present)
         out["boundary"] = inner["boundary"][:, 1:-1] * present if self.morphs else zeros
         if self.lexicon:
-            size = ops.sqrt(ops.mean(vector * vector, axis=1, keepdims=True))
-            vector += self._identity(ids) * (size * self._is_code(ids))
+            vector = self.set_apart(vector, ids)
             out |= self._sources(self.lexicon, inner["rows"], inner["shares"])
         else:
             nothing = ops.cast(zeros, "int32")
@@ -195,11 +194,13 @@ class Student(keras.Model):
         odd = step(ids - (FIRST_STRANGER - 1)) * step(self.alphabet.first_letter - ids)
         return ops.max(odd, axis=1, keepdims=True)
 
-    def _identity(self, ids: Tensor) -> Tensor:
-        """Noise that depends on every character, to keep apart codes that look alike."""
+    def set_apart(self, vector: Tensor, ids: Tensor) -> Tensor:
+        """Adds noise that depends on every character to codes, to part those that look alike."""
         keys = np.random.RandomState(0).randint(2**31, size=MAX_CHARS + self.dim).astype(np.int32)
         digest = ops.sum(ids * keys[: ids.shape[1]], axis=1, keepdims=True)
-        return floats(digest * (keys[MAX_CHARS:] | 1)) * (_IDENTITY * 3**0.5 / 2**31)
+        noise = floats(digest * (keys[MAX_CHARS:] | 1)) * (_IDENTITY * 3**0.5 / 2**31)
+        size = ops.sqrt(ops.mean(vector * vector, axis=1, keepdims=True))
+        return vector + noise * (size * self._is_code(ids))
 
     def _sources(self, lexicon: Lexicon, rows: Tensor, shares: Tensor) -> Outputs:
         share, best = ops.top_k(shares[:, :NEAR], 1)

@@ -35,7 +35,7 @@ class WordEmbedding(keras.layers.Layer):
     @classmethod
     def from_run(cls, path: str | os.PathLike[str], trainable: bool = False) -> Self:
         """Wraps the student in a run folder or a `student.keras`."""
-        return cls(load_student(Path(path)), trainable=trainable)
+        return cls(load_student(Path(path).expanduser()), trainable=trainable)
 
     def call(self, words: Tensor, training: bool = False) -> Tensor:
         distinct, numbers = tf.unique(tf.reshape(words, [-1]))

@@ -12,6 +12,7 @@ from kerakd.analysis.page import write_report
 from kerakd.analysis.record import RECORD_NAME, Record
 from kerakd.analysis.scores import run_scores
 from kerakd.base import files
+from kerakd.base.arrays import cosines
 from kerakd.base.config import ExportConfig, StudentConfig
 from kerakd.base.errors import InputError
 from kerakd.distillation import flatbuffer
@@ -110,11 +111,11 @@ def export_again(run: RunFolder, changes: Mapping[str, Any], output: Path | None
     with run.locked():
         student, before = load_student(run.path), load(run.path)
         stock.check_included(included, student.alphabet)
-        record = Record.load(run / RECORD_NAME)
+        record, space = Record.load(run / RECORD_NAME), Space.load(run / "space.npz")
         delivery = Delivery(
             student=student,
-            space=Space.load(run / "space.npz"),
-            teacher=functools.partial(find_teacher, config),
+            space=space,
+            teacher=functools.partial(_same_teacher, config, space, record),
             words=before.vocabulary or record.words,
             included=list(dict.fromkeys([*run.read_metrics()["included"], *included])),
             credits={
@@ -130,3 +131,15 @@ def export_again(run: RunFolder, changes: Mapping[str, Any], output: Path | None
         else:
             write_outputs(run, student, content, rescored, run.read_metrics())
     return output or run / "encoder.tflite"
+
+
+def _same_teacher(config: StudentConfig, space: Space, record: Record) -> Teacher:
+    """Opens the teacher again, and checks it on a few of the words that the run recorded."""
+    teacher = find_teacher(config)
+    if teacher.dim == len(space.mean):
+        vectors = space.project(teacher.embed(record.words[:20]))
+        if np.all(cosines(vectors, record.targets[:20])[vectors.any(axis=1)] > 0.99):
+            return teacher
+    raise InputError(
+        f"{config.teacher} is not the teacher that this run learnt from. Name that one."
+    )

@@ -9,6 +9,8 @@ import tensorflow as tf
 
 from kerakd.base.errors import InputError
 
+_MACHINE_ERRORS = (tf.errors.ResourceExhaustedError, tf.errors.PermissionDeniedError)
+
 
 def choose_strategy() -> tf.distribute.Strategy:
     """Returns several workers if `TF_CONFIG` names them, else all GPUs, else one device.
@@ -25,16 +27,19 @@ def choose_strategy() -> tf.distribute.Strategy:
 
 
 @contextlib.contextmanager
-def reproducible() -> Iterator[None]:
-    """Makes this process's operators deterministic, and a lost worker a one-line error."""
+def command_settings() -> Iterator[None]:
+    """Makes operators deterministic, and a full disk or a lost worker a one-line error."""
     tf.config.experimental.enable_op_determinism()
     try:
         yield
     except tf.errors.OpError as error:
+        reason = error.message.strip().partition("\n")[0][:200]
+        if isinstance(error, _MACHINE_ERRORS):
+            raise InputError(f"TensorFlow stopped: {reason}") from None
         if not _task():
             raise
         raise InputError(
-            f"Lost touch with a worker ({type(error).__name__}). "
+            f"Lost touch with a worker ({reason}). "
             "Give every worker the same command again, to carry on from the last checkpoint."
         ) from None
 

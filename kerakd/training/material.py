@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import re
 import sys
 
 import numpy as np
@@ -16,6 +17,7 @@ from kerakd.sources.extras import extra_words
 from kerakd.sources.space import FITTED_WORDS, Space
 from kerakd.sources.teachers import Teacher, open_teacher
 from kerakd.sources.words import Vocabulary, describe_words, read_word_set, read_words
+from kerakd.training.run_folder import sketch
 
 FROM_PYTHON = "python"
 """The `--teacher` of a run whose teacher was an object, and so cannot be opened again."""
@@ -35,6 +37,8 @@ class Material:
         targets: The teacher's vectors, through `space.targets`.
         weights: Each word's weight in a text.
         held_out: True for the test words.
+        listed: How many words, from the first, an encoder may list. The rest are made up.
+        sketch: Of the teacher's own vectors, to tell when they have changed.
         included: The words that must be in the lexicon, whether or not they are in `words`.
         credits: The metadata's `teacher`, `words` and `licences`.
     """
@@ -45,6 +49,8 @@ class Material:
     targets: np.ndarray
     weights: np.ndarray
     held_out: np.ndarray
+    listed: int
+    sketch: list[float]
     included: list[str]
     credits: dict
 
@@ -81,7 +87,7 @@ def gather_material(
         vocabulary: Stands in for `config.words`.
     """
     included = read_word_set(config.include, config.cased)
-    exclude = frozenset(read_word_set(config.exclude, config.cased))
+    exclude = frozenset(read_word_set(_exclusions(config), config.cased))
     limit = config.max_words or None
     source, licence = describe_words(config.words) if config.words else ("a list of words", "")
     if config.words and vocabulary is None:
@@ -117,6 +123,8 @@ def gather_material(
         targets=space.targets(vectors)[order],
         weights=_SMOOTHING / (_SMOOTHING + frequencies[order]),
         held_out=hold_out(words, config.test_share),
+        listed=int(np.flatnonzero(order < len(vocabulary.words)).max(initial=0)) + 1,
+        sketch=sketch(vectors),
         included=included,
         credits={
             "teacher": getattr(teacher, "name", type(teacher).__name__),
@@ -137,6 +145,12 @@ def hold_out(words: list[str], share: float) -> np.ndarray:
     held_out, order = places < share, np.argsort(places, kind="stable")
     held_out[order[0]], held_out[order[-1]] = True, False
     return held_out
+
+
+def _exclusions(config: StudentConfig) -> list[str]:
+    """Leaves out codespell for other languages, whose commonest words it lists as errors."""
+    foreign = re.fullmatch(r"wordfreq:(?!en\b).+", config.words, re.IGNORECASE)
+    return [source for source in config.exclude if not (foreign and source == "codespell")]
 
 
 def _ask(teacher: Teacher, words: list[str]) -> np.ndarray:

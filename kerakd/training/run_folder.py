@@ -15,9 +15,13 @@ from kerakd.base import files, jobs
 from kerakd.base.config import RunConfig
 from kerakd.base.errors import InputError
 
+Digest = str | list[float]
+
 _FREE_FLAGS = ("output_dir", "overwrite", "checkpoint_seconds")
 """These do not change the model, so they may differ when a run carries on."""
 
+_MARK = "# Written by kerakd: the resolved flags of the run in this folder.\n"
+_DRAFTS = ".*.partial"
 _OUTPUTS = (
     *("metrics.json", "checkpoints", "logs", "teacher.keras", "vocabulary.txt", "student.keras"),
     *("encoder.tflite", "saved_model", "space.npz", "record.npz", "report.html", "data.json"),
@@ -68,7 +72,7 @@ class RunFolder:
         except filelock.Timeout:
             raise InputError(f"Another run is using {self.path}. Choose another folder.") from None
         try:
-            for leftover in self.path.glob("**/.*.partial"):
+            for leftover in [*self.path.glob(_DRAFTS), *self.checkpoint.parent.glob(_DRAFTS)]:
                 shutil.rmtree(leftover, ignore_errors=True)
             yield
         finally:
@@ -78,7 +82,8 @@ class RunFolder:
 
     def check_flags(self, config: RunConfig) -> None:
         """Raises `InputError` if running `config` here would spoil what the folder holds."""
-        if self._contents() and not self.flags.exists():
+        ours = self.flags.is_file() and self.flags.read_bytes().startswith(_MARK.encode())
+        if self._contents() and not ours:
             raise InputError(f"{self.path} holds other files. Choose an empty --output_dir.")
         if self._carries_on(config):
             before, now = jobs.job_flags(self.read_config()), jobs.job_flags(config)
@@ -91,22 +96,22 @@ class RunFolder:
             ]
             self._refuse(changes[:1] if before["job"] != now["job"] else changes)
 
-    def begin(self, config: RunConfig, digests: Mapping[str, str]) -> None:
+    def begin(self, config: RunConfig, digests: Mapping[str, Digest]) -> None:
         """Checks that the data is what the run began with, or else starts the folder afresh.
 
         Args:
             config: Has passed `check_flags`.
-            digests: A `digest` of each input, under a name that users would know.
+            digests: A `digest` or a `sketch` of each input, under a name that users would know.
         """
         if self._carries_on(config):
             before = json.loads((self / "data.json").read_text("utf-8"))
-            self._refuse([f"other {name}" for name in digests if before.get(name) != digests[name]])
+            self._refuse([f"other {k}" for k in digests if not _same(before.get(k), digests[k])])
         else:
             for path in map(self.path.joinpath, _OUTPUTS):
                 shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         if not self.finished:
             flags = {**jobs.job_flags(config), "overwrite": "false"}
-            files.write_text(self.flags, "".join(f"--{k}={v}\n" for k, v in flags.items()))
+            files.write_text(self.flags, _MARK + "".join(f"--{k}={v}\n" for k, v in flags.items()))
             files.write_text(self / "data.json", json.dumps(digests))
 
     def _carries_on(self, config: RunConfig) -> bool:
@@ -132,3 +137,16 @@ def digest(*parts: np.ndarray | Sequence[str]) -> str:
         else:
             hashed.update("\n".join(part).encode("utf-8", "surrogatepass"))
     return hashed.hexdigest()
+
+
+def sketch(vectors: np.ndarray) -> list[float]:
+    """Returns a few random mixes of a matrix, which unlike a hash outlast a change of rounding."""
+    rng = np.random.RandomState(0)
+    rows, columns = (rng.normal(size=(8, size)).astype(np.float32) for size in vectors.shape)
+    return ((rows @ vectors) * columns).sum(axis=1).tolist()
+
+
+def _same(before: Digest | None, now: Digest) -> bool:
+    if isinstance(before, list) and isinstance(now, list):
+        return bool(np.linalg.norm(np.subtract(before, now)) <= 1e-4 * np.linalg.norm(now))
+    return before == now

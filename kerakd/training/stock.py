@@ -43,12 +43,10 @@ class Stock:
         wanted = set(included)
         usable = np.flatnonzero(storable(self.words, alphabet)).tolist()
         usable.sort(key=lambda at: self.words[at] not in wanted)
+        check_room(
+            included or [self.words[at] for at in usable[:1]], alphabet, self.quantiser, budget
+        )
         count = capacity([self.words[at] for at in usable], alphabet, self.quantiser, budget)
-        if count < max(1, len(wanted)):
-            raise InputError(
-                f"--size_mb leaves room for {count:,} words, and the lexicon needs at least "
-                f"{max(1, len(wanted)):,}. Raise it, or pass --nolexicon."
-            )
         rows = usable[:count]
         rows.sort(key=lambda at: min(at, _INCLUDED_RANK) if self.words[at] in wanted else at)
         chosen = [self.words[at] for at in rows], self.vectors[rows], self.weights[rows]
@@ -70,10 +68,21 @@ def lexicon_budget(student: Student, config: ExportConfig) -> float:
 
 def check_included(included: Sequence[str], alphabet: Alphabet) -> None:
     """Raises `InputError` unless a lexicon can hold every word."""
-    for at in np.flatnonzero(~storable(included, alphabet)).tolist():
+    if unfit := np.flatnonzero(~storable(included, alphabet)).tolist():
         raise InputError(
-            f"Cannot include {included[at][:40]!r}: a lexicon word has at most {LONGEST} "
+            f"Cannot include {included[unfit[0]][:40]!r}: a lexicon word has at most {LONGEST} "
             "characters, all of which the model met in training (as --include's then are)."
+        )
+
+
+def check_room(
+    words: Sequence[str], alphabet: Alphabet, quantiser: Quantiser, budget: float
+) -> None:
+    """Raises `InputError` unless all of `words` fit in `budget` bytes."""
+    if (count := capacity(words, alphabet, quantiser, budget)) < len(words):
+        raise InputError(
+            f"--size_mb leaves room for {count:,} words, and the lexicon needs at least "
+            f"{len(words):,}. Raise it."
         )
 
 
@@ -99,7 +108,7 @@ def restock(
         if len(lacking := np.flatnonzero(~vectors.any(axis=1))):
             print(f"Composing {len(lacking):,} included words the teacher lacks.", file=sys.stderr)
             ids = student.alphabet.ids([new[at] for at in lacking])
-            vectors[lacking] = student.analyse(ids, typos=False)["vector"]
+            vectors[lacking] = student.set_apart(student.analyse(ids, typos=False)["vector"], ids)
         stock = Stock(
             [*stock.words, *new],
             np.concatenate([stock.vectors, vectors]),

@@ -29,7 +29,7 @@ from kerakd.training import devices, loop, stock, watching
 from kerakd.training.checkpoint import Progress
 from kerakd.training.delivery import Delivery, composed, write_outputs
 from kerakd.training.material import FROM_PYTHON, Material, gather_material
-from kerakd.training.run_folder import RunFolder, digest
+from kerakd.training.run_folder import Digest, RunFolder, digest
 from kerakd.training.schedules import warm_cosine
 
 _AUTO_STEPS, _AUTO_EPOCHS = 6_000, 60
@@ -41,7 +41,7 @@ def distill(
     output_dir: str | os.PathLike[str] = "run",
     **options: Any,
 ) -> Encoder:
-    """Trains and exports an encoder, as `python -m kerakd.train` does.
+    """Trains and exports an encoder: the student's job of `python -m kerakd.train`.
 
     Args:
         words: Best given commonest first.
@@ -69,15 +69,17 @@ def train_student(
         run.check_flags(config)
         with _timed(seconds, "teacher"):
             material = gather_material(config, teacher, vocabulary)
+        words = digest(material.words, material.weights, material.included)
+        digests: dict[str, Digest] = {"words": words, "teacher's vectors": material.sketch}
+        if run.finished and not config.overwrite:
+            run.begin(config, digests)
+            return run
         with _timed(seconds, "preparation"):
             keras.utils.set_random_seed(config.seed)
             student = build_student(material, config)
             lessons = _lessons(material, student, config)
-        if chief:
-            words = digest(material.words, material.weights, material.included)
-            run.begin(config, {"words": words, "teacher's vectors": digest(material.targets)})
-        if run.finished and not config.overwrite:
-            return run
+        if chief:  # Only now, when no bad input is left to find, is an old run discarded.
+            run.begin(config, digests)
         student, progress = _fit(student, material, lessons, config, strategy, run)
         if chief:
             _deliver(student, material, config, run, progress, seconds)
@@ -106,12 +108,13 @@ def build_student(material: Material, config: StudentConfig) -> Student:
     lexicon = None
     if config.lexicon:
         # No word takes under 40 bytes, so later ones need not be copied.
-        head = slice(int(config.size_mb * 1e6 / 40))
+        head = slice(min(material.listed, int(config.size_mb * 1e6 / 40)))
         vectors = (material.targets[head] - centre) / scale
         quantiser = Quantiser.fit(vectors, config.fidelity)
         words = stock.Stock(material.words[head], vectors, material.weights[head], quantiser)
         # The network's size does not depend on the lexicon's, so a small one serves to weigh it.
         budget = stock.lexicon_budget(network(lexicon=words.lexicon(alphabet, 1e4)), config)
+        stock.check_room(material.included, alphabet, quantiser, budget)
         lexicon = words.lexicon(alphabet, budget)
     student = network(lexicon=lexicon)
     student.calibrate(centre, scale)
@@ -125,7 +128,7 @@ def _lessons(material: Material, student: Student, config: StudentConfig) -> Les
         numbers = dict(zip(known, range(1, len(known) + 1), strict=True))
         rows[:] = [numbers.get(word, 0) for word in material.words]
     cuts = material.cuts() if config.morph_weight else None
-    return Lessons(material.words, material.targets, rows, cuts=cuts)
+    return Lessons(material.words, material.targets, rows, cuts)
 
 
 def _fit(
@@ -192,8 +195,15 @@ def _deliver(
 
     seconds["training"] = progress.seconds
     with _timed(seconds, "export"):
-        words = material.words, material.included, material.credits
-        delivery = Delivery(student, space, lambda: material.teacher, *words, record)
+        delivery = Delivery(
+            student=student,
+            space=space,
+            teacher=lambda: material.teacher,
+            words=material.words[: material.listed],
+            included=material.included,
+            credits=material.credits,
+            record=record,
+        )
         student, content, sample = delivery.build(config)
         save_model(student, run / "student.keras")
         space.save(run / "space.npz")

@@ -23,6 +23,19 @@ def test_the_last_value_wins():
     assert parse("--epochs=1", "--preset=student", "--epochs=77").epochs == 77
 
 
+def test_a_flag_file_saved_on_windows_reads_the_same(tmp_path):
+    (tmp_path / "my.cfg").write_bytes("\ufeff# Mine\r\n\r\n--words=Wörter.txt\r\n".encode())
+    assert parse(f"--flagfile={tmp_path}/my.cfg").words == "Wörter.txt"
+
+
+def test_options_from_python_become_what_their_flags_would_be():
+    config = StudentConfig(size_mb=2, include=Path("a.txt"), widths=[8])
+    expected = parse("--size_mb=2", "--include=a.txt", "--widths=8")
+    assert jobs.job_flags(config) == jobs.job_flags(expected)
+    with pytest.raises(InputError, match="epochs must be of type int"):
+        StudentConfig(epochs=2.5)
+
+
 def test_the_paper_uses_squared_error_alone():
     flags = jobs.job_flags(parse("--preset=paper"))
     used = {name for name, value in flags.items() if name.endswith("_weight") and float(value)}

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
 from kerakd.base.config import StudentConfig
 from kerakd.base.errors import InputError
-from kerakd.training.run_folder import RunFolder
+from kerakd.training.run_folder import RunFolder, sketch
 from kerakd.training.schedules import halve_on_plateau, warm_cosine
 
 
@@ -16,7 +17,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
 
 
 def test_someone_elses_folder_is_never_overwritten(tmp_path):
-    (tmp_path / "report.html").touch()
+    (tmp_path / "flags.cfg").write_text("--epochs=3\n")
     with pytest.raises(InputError, match="holds other files"):
         RunFolder(tmp_path).check_flags(StudentConfig(overwrite=True))
 
@@ -33,6 +34,17 @@ def test_overwriting_discards_only_what_the_run_wrote(tmp_path):
         "notes.txt",
     ]
     assert run.read_config() == StudentConfig(seed=3)
+
+
+def test_rounding_is_not_a_change_of_teacher_but_one_row_is(tmp_path):
+    vectors = np.float32(np.random.default_rng(0).normal(size=(100_000, 20)))
+    run = RunFolder(tmp_path)
+    run.begin(StudentConfig(), {"vectors": sketch(vectors)})
+    run.write_metrics({})
+    run.begin(StudentConfig(), {"vectors": sketch(np.nextafter(vectors, 9))})
+    vectors[77] *= -1
+    with pytest.raises(InputError, match="other vectors"):
+        run.begin(StudentConfig(), {"vectors": sketch(vectors)})
 
 
 def test_a_run_that_never_began_leaves_no_folder(tmp_path):

@@ -10,8 +10,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import kerakd
 from kerakd import export
 from kerakd.base.arrays import cosines
+from kerakd.base.config import StudentConfig
+from kerakd.models.char_teacher import CharTeacher
 from kerakd.sources.space import Space
-from kerakd.training.material import hold_out
+from kerakd.sources.words import Vocabulary
+from kerakd.training.material import gather_material, hold_out
 from kerakd.training.run_folder import RunFolder
 
 
@@ -59,7 +62,7 @@ def test_another_job_in_the_same_folder_is_refused_by_name(run, table):
 
 
 def test_words_join_the_lexicon_at_export_within_a_smaller_size(run, table, tmp_path):
-    (tmp_path / "names.txt").write_text("Worlld\nnewthing\n")
+    (tmp_path / "names.txt").write_text("Worlld\nnewthing\nsku1041\nsku1047\n")
     (tmp_path / "teacher.txt").write_text("newthing " + " ".join(map(str, table[1][50])) + "\n")
     size = (run / "encoder.tflite").stat().st_size - 20_000
     flags = [f"--include={tmp_path}/names.txt", f"--teacher={tmp_path}/teacher.txt"]
@@ -69,6 +72,28 @@ def test_words_join_the_lexicon_at_export_within_a_smaller_size(run, table, tmp_
     assert encoder.outputs(["worlld", "NewThing"])["known"].all()
     expected = Space.load(run / "space.npz").project(table[1][50:51])
     assert cosines(encoder.embed(["newthing"]), expected) > 0.9
+    assert cosines(*encoder.embed(["sku1041", "sku1047"])) < 0.97
+
+
+def test_another_teacher_is_refused_at_export(run, tmp_path):
+    (tmp_path / "names.txt").write_text("newthing\n")
+    with pytest.raises(kerakd.InputError, match="not the teacher"):
+        export.main([f"--run={run.path}", f"--include={tmp_path}/names.txt", "--teacher=bundled"])
+
+
+def test_made_up_words_teach_but_are_never_listed(table):
+    teacher = CharTeacher("bundled")
+    material = gather_material(
+        StudentConfig(extra_words=0.2), teacher, Vocabulary.from_words(table[0])
+    )
+    assert "привет" not in material.words
+    assert any("-" in word for word in material.words)
+    assert all(word in table[0] or word.isdigit() for word in material.words[: material.listed])
+
+
+def test_english_misspellings_are_not_kept_out_of_german():
+    config = StudentConfig(words="wordfreq:de", max_words=50, exclude="codespell")
+    assert "ist" in gather_material(config).words
 
 
 def test_a_word_that_cannot_be_included_is_named(run, tmp_path):
