@@ -103,6 +103,12 @@ class StudentConfig(RunConfig, ExportConfig):
     fidelity: float = option(
         0.94, "The cosine to keep between a lexicon row and the teacher.", low=0.5, high=0.9999
     )
+    typo_skew: float = option(
+        1.0,
+        "Words are misspelt in proportion to rank^-this; 1 is about as they are used.",
+        low=0,
+        high=3,
+    )
     typo_share: float = option(0.5, "Simulated typos, as a share of each batch.", low=0, high=0.9)
 
     char_dim: int = option(16, "The width of a character's embedding.", low=1)

@@ -12,7 +12,7 @@ _LARGE = 8_192
 """Smaller weights stay float32: they decide the gates, on which all runtimes must agree."""
 
 _INT8_DENSE_VERSION = 9
-"""Takes float inputs and int8 weights. Per-channel weights would need 12, which old apps lack."""
+"""Takes float inputs and int8 weights. A scale for each row would need 12, which old apps lack."""
 
 
 def tune(converted: bytes, int8: bool) -> bytes:
@@ -67,24 +67,49 @@ def _quantise(model: schema.ModelT) -> None:
     magnify their rounding errors.
     """
     for graph in model.subgraphs:
-        for operator in graph.operators:
+        operators, graph.operators = graph.operators, []
+        for operator in operators:
+            graph.operators.append(operator)
             code = model.operatorCodes[operator.opcodeIndex]
             if code.builtinCode != schema.BuiltinOperator.FULLY_CONNECTED:
                 continue
-            kernel = graph.tensors[operator.inputs[1]]
-            if kernel.type == schema.TensorType.FLOAT32 and np.prod(kernel.shape) >= _LARGE:
-                values, buffer = (
-                    model.buffers[kernel.buffer].data.view(np.float32),
-                    schema.BufferT(),
-                )
-                scale = max(float(np.abs(values).max()), 1e-12) / 127
-                buffer.data = np.round(values / scale).astype(np.int8).view(np.uint8)
-                kernel.type, kernel.buffer = schema.TensorType.INT8, len(model.buffers)
-                model.buffers.append(buffer)
-                kernel.quantization = schema.QuantizationParametersT()
-                kernel.quantization.scale, kernel.quantization.zeroPoint = [scale], [0]
-                operator.builtinOptions.asymmetricQuantizeInputs = True
+            if np.prod(graph.tensors[operator.inputs[1]].shape) >= _LARGE:
+                graph.operators.append(_to_int8(model, graph, operator))
                 code.version = max(code.version, _INT8_DENSE_VERSION)
+
+
+def _to_int8(
+    model: schema.ModelT, graph: schema.SubGraphT, dense: schema.OperatorT
+) -> schema.OperatorT:
+    """Gives each row of a kernel the whole int8 range; returns the product that undoes that."""
+
+    def read(index: int) -> np.ndarray:
+        tensor = graph.tensors[index]
+        return model.buffers[tensor.buffer].data.view(np.float32).reshape(tensor.shape)
+
+    def add(tensor: schema.TensorT, values: np.ndarray | None = None) -> int:
+        if values is not None:
+            tensor.shape, tensor.buffer = list(values.shape), len(model.buffers)
+            model.buffers.append(schema.BufferT(values.ravel().view(np.uint8)))
+        graph.tensors.append(tensor)
+        return len(graph.tensors) - 1
+
+    (x, kernel, bias), (y,) = dense.inputs, dense.outputs
+    scales = np.maximum(np.abs(read(kernel)).max(axis=1), 1e-6) / 127
+    steps = schema.QuantizationParametersT(scale=[1.0], zeroPoint=[0])
+    rounded = np.round(read(kernel) / scales[:, None]).astype(np.int8)
+    kernel = add(schema.TensorT(type=schema.TensorType.INT8, quantization=steps), rounded)
+    if bias >= 0:
+        bias = add(schema.TensorT(), read(bias) / scales)
+    unscaled = add(schema.TensorT(graph.tensors[y].shape))
+    dense.inputs, dense.outputs = [x, kernel, bias], [unscaled]
+    dense.builtinOptions.asymmetricQuantizeInputs = True
+
+    # Every student multiplies somewhere, so the operator is listed already.
+    codes = [code.builtinCode for code in model.operatorCodes]
+    inputs = [unscaled, add(schema.TensorT(), scales)]
+    options = schema.BuiltinOptions.MulOptions, schema.MulOptionsT()
+    return schema.OperatorT(codes.index(schema.BuiltinOperator.MUL), inputs, [y], *options)
 
 
 def _share_buffers(model: schema.ModelT) -> None:

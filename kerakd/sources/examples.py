@@ -12,8 +12,6 @@ from kerakd.sources.typos import Typist
 
 _WIDTHS = np.array([8, 12, 16, text.MAX_CHARS])
 _EDIT_ODDS = {1: 0.68, 2: 0.25, 3: 0.07}
-_TYPO_SKEW = 1.0
-"""Words are misspelt in proportion to rank^-this, which is about how often they are used."""
 
 Batch = tuple[np.ndarray, dict[str, np.ndarray]]
 
@@ -58,13 +56,20 @@ class Examples:
         batch_size: Words in a batch.
         typo_share: The share of examples that are misspellings, with their word's target.
         seed: For the order and the typos.
+        typo_skew: Words are misspelt in proportion to rank^-this.
     """
 
     def __init__(
-        self, lessons: Lessons, chosen: np.ndarray, batch_size: int, typo_share: float, seed: int
+        self,
+        lessons: Lessons,
+        chosen: np.ndarray,
+        batch_size: int,
+        typo_share: float,
+        seed: int,
+        typo_skew: float = 1.0,
     ):
         self._lessons, self._chosen = lessons, chosen
-        self._batch_size, self._seed = batch_size, seed
+        self._batch_size, self._seed, self._skew = batch_size, seed, typo_skew
         known = lessons.rows[chosen] > 0
         pool = chosen[known] if known.any() else chosen
         self._pool = [i for i in pool.tolist() if _can_misspell(lessons.words[i])]
@@ -106,7 +111,7 @@ class Examples:
         if not self._typos:
             return [], []
         words = self._lessons.words
-        odds = (min(len(words[i]), 9) ** 2 * (i + 200) ** -_TYPO_SKEW for i in self._pool)
+        odds = (min(len(words[i]), 9) ** 2 * (i + 200) ** -self._skew for i in self._pool)
         meant = rng.choices(self._pool, cum_weights=list(itertools.accumulate(odds)), k=self._typos)
         counts = rng.choices(list(_EDIT_ODDS), list(_EDIT_ODDS.values()), k=self._typos)
         typed = []

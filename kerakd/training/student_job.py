@@ -155,10 +155,10 @@ def _fit(
             unroll=not devices.on_gpu(),
         )
         distiller.compile(keras.optimizers.AdamW(weight_decay=config.weight_decay, beta_2=0.99))
-    train, test = (
-        Examples(lessons, np.flatnonzero(chosen), config.batch_size, typo_share, config.seed)
-        for chosen, typo_share in ((~material.held_out, config.typo_share), (material.held_out, 0))
-    )
+    examples = functools.partial(Examples, lessons, batch_size=config.batch_size, seed=config.seed)
+    typos = {"typo_share": config.typo_share, "typo_skew": config.typo_skew}
+    train = examples(np.flatnonzero(~material.held_out), **typos)
+    test = examples(np.flatnonzero(material.held_out), typo_share=0)
     epochs = config.epochs or min(_AUTO_EPOCHS, math.ceil(_AUTO_STEPS / len(train)))
     plan = loop.Plan(
         train=train,
