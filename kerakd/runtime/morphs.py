@@ -185,7 +185,8 @@ def _grow_tree(encoder: MorphEncoder, pieces: tuple[str, ...]) -> MorphTree:
     outputs = encoder.outputs(["".join(part) for part in (pieces, pieces[:-1], pieces[1:])])
     near = cosines(outputs["vector"][1:], outputs["vector"][:1])
     without_last, without_first = near + _KNOWN_BONUS * outputs["known"][1:]
-    if without_last >= without_first:
+    stem = max(pieces, key=len)  # The longest piece is taken for the stem, and is never peeled.
+    if stem == pieces[0] or (stem != pieces[-1] and without_last >= without_first):
         return MorphTree((_grow_tree(encoder, pieces[:-1]), pieces[-1]))
     return MorphTree((pieces[0], _grow_tree(encoder, pieces[1:])))
 

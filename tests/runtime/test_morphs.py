@@ -161,6 +161,7 @@ def test_english_cuts_the_papers_examples(english):
 
 def test_english_nests_affixes_in_the_order_in_which_they_attach(english):
     assert str(english.explain("uneventfully").tree) == "[[un [event ful]] ly]"
+    assert str(english.explain("eventfully").tree) == "[[event ful] ly]"
 
 
 def test_english_cuts_capitals_and_ligatures_as_it_cuts_plain_letters(english):
