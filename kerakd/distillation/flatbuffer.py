@@ -98,7 +98,8 @@ def _to_int8(
     scales = np.maximum(np.abs(read(kernel)).max(axis=1), 1e-6) / 127
     steps = schema.QuantizationParametersT(scale=[1.0], zeroPoint=[0])
     rounded = np.round(read(kernel) / scales[:, None]).astype(np.int8)
-    kernel = add(schema.TensorT(type=schema.TensorType.INT8, quantization=steps), rounded)
+    add(schema.TensorT(type=schema.TensorType.INT8, quantization=steps), rounded)
+    graph.tensors[kernel] = graph.tensors.pop()  # In place, so that nothing keeps the floats.
     if bias >= 0:
         bias = add(schema.TensorT(), read(bias) / scales)
     unscaled = add(schema.TensorT(graph.tensors[y].shape))

@@ -156,8 +156,9 @@ def _fit(
         )
         distiller.compile(keras.optimizers.AdamW(weight_decay=config.weight_decay, beta_2=0.99))
     examples = functools.partial(Examples, lessons, batch_size=config.batch_size, seed=config.seed)
-    typos = {"typo_share": config.typo_share, "typo_skew": config.typo_skew}
-    train = examples(np.flatnonzero(~material.held_out), **typos)
+    train = examples(
+        np.flatnonzero(~material.held_out), typo_share=config.typo_share, typo_skew=config.typo_skew
+    )
     test = examples(np.flatnonzero(material.held_out), typo_share=0)
     epochs = config.epochs or min(_AUTO_EPOCHS, math.ceil(_AUTO_STEPS / len(train)))
     plan = loop.Plan(
