@@ -51,7 +51,7 @@ def test_float32_is_larger_and_exact(exported):
     student, int8 = exported
     config = ExportConfig(precision="float32", widths=())
     content = flatbuffer.with_metadata(*conversion.convert(student, WORDS, config))
-    assert len(content) > 3 * len(int8) > 0
+    assert len(content) - len(int8) == pytest.approx(3 * 525 * 1050, rel=0.1)
     found = kerakd.Encoder(content).embed(WORDS)
     np.testing.assert_allclose(found, student(text.pack(WORDS)), atol=1e-5)
 

@@ -61,5 +61,5 @@ def test_a_vector_file_is_a_teacher_named_without_its_folder(tmp_path):
 
 def test_a_hub_teacher_names_the_missing_extra(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"kerakd\[hub\]"):
+    with pytest.raises(InputError, match=r"hub extra"):
         open_teacher("hf:some/model")
