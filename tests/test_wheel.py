@@ -49,7 +49,7 @@ def test_the_documented_packages_are_enough_for_inference(installed, tmp_path):
 
     assert "receive" in run("kerakd.embed", "--nearest=1", "recieve")
     assert "vector" in run("kerakd.embed", "--text", "a whole sentence")
-    assert run("kerakd.segment", "cafés").split() == ["café", "s"]
+    assert run("kerakd.segment", "Ｗalking").split() == ["Ｗalk", "ing"]
     assert (installed / "kerakd" / "py.typed").exists()
 
 

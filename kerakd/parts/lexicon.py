@@ -16,7 +16,7 @@ from kerakd.parts.tensors import narrowest
 from kerakd.parts.vector_store import VectorStore
 from kerakd.sources.quantisation import Quantiser
 
-_BUDGETS, _INDEX_BYTES_PER_WORD = (1.5e6, 6e6), (17, 28)
+_BUDGETS, _INDEX_BYTES_PER_WORD = (4.3636e6, 6e6), (24, 28)
 """A small lexicon gains more from further words than from a fuller index."""
 
 
@@ -99,6 +99,6 @@ def capacity(words: Sequence[str], alphabet: Alphabet, quantiser: Quantiser, bud
     """Returns how many of `words`, from the first, fit in `budget` bytes with a good index."""
     index = np.interp(budget, _BUDGETS, _INDEX_BYTES_PER_WORD)
     fixed = quantiser.code_bytes + 2 + spellings.BYTES_PER_WORD + index
-    letter = np.dtype(narrowest(alphabet.size)).itemsize
+    letter = np.dtype(narrowest(int(alphabet.ids(words).max(initial=0)))).itemsize
     costs = fixed + letter * np.fromiter(map(len, words), int, len(words))
     return int(np.searchsorted(np.cumsum(costs), budget))

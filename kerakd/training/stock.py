@@ -19,6 +19,7 @@ from kerakd.sources.quantisation import Quantiser
 # What the operators take: fitted to exported files, on the high side. Export checks the real size.
 _FIXED_BYTES, _SIGNATURE_BYTES, _STEP_BYTES = 60_000, 45_000, 1_900
 
+_MOSTLY = 0.99
 _INCLUDED_RANK = 5_000
 """Included words count as this common, so that typos of them are found."""
 
@@ -46,11 +47,19 @@ class Stock:
         check_room(
             included or [self.words[at] for at in usable[:1]], alphabet, self.quantiser, budget
         )
-        count = capacity([self.words[at] for at in usable], alphabet, self.quantiser, budget)
-        rows = usable[:count]
+        rows = self._fitting(usable, alphabet, budget)
+        # One letter whose id needs two bytes doubles the cost of all. Where room is short and
+        # such words are few, as stray Greek or Chinese ones are in English, they give way.
+        narrow = alphabet.ids(self.words).max(axis=1) <= np.iinfo(np.uint8).max
+        few = narrow[rows].mean() > _MOSTLY and narrow[rows[: len(wanted)]].all()
+        if few and len(rows) < len(usable):
+            rows = self._fitting([at for at in usable if narrow[at]], alphabet, budget)
         rows.sort(key=lambda at: min(at, _INCLUDED_RANK) if self.words[at] in wanted else at)
         chosen = [self.words[at] for at in rows], self.vectors[rows], self.weights[rows]
         return Lexicon.of(*chosen, alphabet, self.quantiser, budget)
+
+    def _fitting(self, rows: list[int], alphabet: Alphabet, budget: float) -> list[int]:
+        return rows[: capacity([self.words[at] for at in rows], alphabet, self.quantiser, budget)]
 
 
 def lexicon_budget(student: Student, config: ExportConfig) -> float:
