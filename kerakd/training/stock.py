@@ -20,6 +20,8 @@ from kerakd.sources.quantisation import Quantiser
 _FIXED_BYTES, _SIGNATURE_BYTES, _STEP_BYTES = 60_000, 45_000, 1_900
 
 _MOSTLY = 0.99
+"""If more than this share of words need one byte a letter, the others may give way."""
+
 _INCLUDED_RANK = 5_000
 """Included words count as this common, so that typos of them are found."""
 

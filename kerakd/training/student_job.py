@@ -23,6 +23,7 @@ from kerakd.models.student import Student
 from kerakd.runtime.encoder import Encoder, load
 from kerakd.sources.examples import Examples, Lessons
 from kerakd.sources.quantisation import Quantiser
+from kerakd.sources.space import FITTED_WORDS
 from kerakd.sources.teachers import TableTeacher, Teacher
 from kerakd.sources.words import Vocabulary
 from kerakd.training import devices, loop, stock, watching
@@ -91,7 +92,7 @@ def build_student(material: Material, config: StudentConfig) -> Student:
     alphabet = Alphabet.of([*material.words, *material.included], config.cased)
     stock.check_included(material.included, alphabet)
     centre = material.space.centre
-    scale = float(np.sqrt(np.mean((material.targets[:20_000] - centre) ** 2))) or 1.0
+    scale = float(np.sqrt(np.mean((material.targets[:FITTED_WORDS] - centre) ** 2))) or 1.0
     network = functools.partial(
         Student,
         alphabet.characters,

@@ -8,6 +8,7 @@ It needs the benchmark extra. The first run downloads the teacher and makes the 
 from pathlib import Path
 
 from kerakd.base import cli
+from tools import pages
 from tools.benchmark import groups, page
 from tools.benchmark.bench import BenchmarkOptions
 
@@ -17,7 +18,7 @@ def main(argv: list[str]) -> None:
     options, rest = cli.parse(argv, __doc__, BenchmarkOptions)
     cli.refuse_arguments(rest)
     if options.page:
-        page.split_page(Path(options.page))  # A bad page is refused before the work, not after.
+        pages.split(Path(options.page), page.SECTION)  # Refuses a bad page before the work.
     results = groups.measure_all(options)
     print(page.markdown(results, options))
     if options.page:

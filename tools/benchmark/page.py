@@ -11,14 +11,14 @@ from pathlib import Path
 import kerakd
 from kerakd.analysis import figures
 from kerakd.base import files
-from kerakd.base.errors import InputError
+from tools import pages
 from tools.benchmark import quality
 from tools.benchmark.bench import TARGETS, BenchmarkOptions, Row
 
 Results = dict[str, dict[int, list]]
 """What each group yielded, by the number of threads."""
 
-_START, _END = "<!-- results -->", "<!-- end of results -->"
+SECTION = "results"
 _PACKAGES = ("ai-edge-litert", "fasttext-wheel", "gensim", "model2vec", "numpy", "torch")
 _SECTIONS = {
     "Targets": TARGETS,
@@ -43,24 +43,14 @@ def markdown(results: Results, options: BenchmarkOptions) -> str:
     return "\n\n".join(parts)
 
 
-def split_page(path: Path) -> tuple[str, str]:
-    """Returns what comes before a page's results, and what comes after."""
-    head, start, rest = path.read_text("utf-8").partition(_START)
-    _, end, tail = rest.partition(_END)
-    if not end:
-        raise InputError(f"{path} must hold the lines {_START} and {_END}. Add them.")
-    return head + start, end + tail
-
-
 def write_page(path: Path, results: Results, options: BenchmarkOptions) -> None:
     """Replaces the page's results, and writes the plot beside it."""
-    head, tail = split_page(path)
     body = markdown(results, options)
     if points := _points(results):
         picture = path.with_suffix(".png")
         files.write_bytes(picture, figures.to_png(quality.plot(points)))
         body += f"\n\n![Word similarity against size and against time]({picture.name})"
-    files.write_text(path, f"{head}\n\n{body}\n\n{tail}")
+    pages.fill(path, SECTION, body)
 
 
 def _points(results: Results) -> list[quality.Point]:
@@ -131,5 +121,4 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
     """Leaves out any column that is empty."""
     columns = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
     top, *body = zip(*columns, strict=True)
-    lines = [top, ["---"] * len(top), *body]
-    return "\n".join(f"| {' | '.join(cell.replace('|', '&#124;') for cell in c)} |" for c in lines)
+    return pages.table(top, body)
