@@ -30,6 +30,7 @@ APOSTROPHES = "'’"
 """These stay inside a word (`don't`), and are trimmed from its ends."""
 
 _LAST_CASED = 0x1E943  # No later code point has a case.
+_INT32 = np.dtype(np.int32)
 
 
 @functools.cache
@@ -73,11 +74,16 @@ class Normaliser:
         text = unicodedata.normalize("NFKC", text)
         return self._pattern.sub(lambda found: self._replacements[found[0]], text)
 
+    def each(self, texts: list[str]) -> list[str]:
+        """Normalises many texts, at almost no cost if all are plain ASCII."""
+        joined = "".join(texts)
+        return texts if joined.isascii() and "\0" not in joined else list(map(self, texts))
+
 
 class Splitter:
     """Cuts a normalised text at separators, and trims apostrophes from the ends of each piece.
 
-    The two steps are also offered apart, so that a caller can trim each distinct piece once.
+    The steps are also offered apart, so that a caller can trim each distinct piece once.
     Pieces are UTF-8, because bytes translate and split several times faster than strings do.
     """
 
@@ -88,13 +94,12 @@ class Splitter:
         self._apostrophes = apostrophes
 
     def __call__(self, text: str) -> list[str]:
-        return [word for word in self.trim(self.cut(text)) if word]
+        return [word for word in self.trim(self.space([text]).split()) if word]
 
-    def cut(self, text: str) -> list[bytes]:
-        """Returns what lies between the separators."""
-        if not text.isascii():
-            text = self._wide.sub(" ", text)
-        return text.encode("utf-8", "surrogatepass").translate(self._spaces).split()
+    def space(self, texts: Iterable[str], between: str = "") -> bytes:
+        """Joins texts, with a space in place of each separator."""
+        texts = [text if text.isascii() else self._wide.sub(" ", text) for text in texts]
+        return between.join(texts).encode("utf-8", "surrogatepass").translate(self._spaces)
 
     def trim(self, pieces: Iterable[bytes]) -> list[str]:
         """Returns the word in each piece, which may be empty."""
@@ -121,7 +126,7 @@ def pack(words: Sequence[str], width: int = MAX_CHARS) -> np.ndarray:
 def pack_one(word: str, width: int) -> np.ndarray:
     """Returns `pack([word], width)` for a word that fits, in a fraction of the time."""
     codes = word.ljust(width, "\0").encode("utf-32", "surrogatepass")
-    return np.ndarray((1, width), np.int32, codes, offset=4)  # Skips the byte order mark.
+    return np.ndarray((1, width), _INT32, codes, 4)  # Skips the byte order mark.
 
 
 def unpack(rows: np.ndarray) -> list[str]:

@@ -1,8 +1,6 @@
 """The exported encoder, as Python programs use it."""
 
-import collections
 import functools
-import itertools
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,10 +10,12 @@ import numpy as np
 
 from kerakd.base import text
 from kerakd.base.arguments import as_strings
-from kerakd.base.arrays import sum_spans, top, unit
+from kerakd.base.arrays import top, unit
 from kerakd.base.errors import InputError
 from kerakd.runtime import morphs
 from kerakd.runtime.graph import Graph, read_metadata
+from kerakd.runtime.memo import Memo
+from kerakd.runtime.pooling import Pooler
 from kerakd.runtime.router import Router
 
 if TYPE_CHECKING:
@@ -23,21 +23,28 @@ if TYPE_CHECKING:
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
+_CACHE_WORDS = 20_000
+_WORDS = 131_072  # Words to embed at a time, which bounds the memory used beside the result.
+_TEXTS = 8192  # And texts.
 _CHUNK = 1024  # Words of the vocabulary to handle at a time.
 
 
-def load(path: str | os.PathLike[str] | None = None, threads: int = 1) -> "Encoder":
+def load(
+    path: str | os.PathLike[str] | None = None, threads: int = 1, cache_words: int = _CACHE_WORDS
+) -> "Encoder":
     """Opens an encoder.
 
     Args:
         path: An `encoder.tflite`, or the run folder that holds one. By default, the bundled
             English model.
         threads: How many LiteRT may use within one call.
+        cache_words: How many recent words each cache keeps; 0 for none. No result depends
+            on it. docs/speed.md lists the caches.
     """
     file = Path(path).expanduser() if path else BUNDLED / "english.tflite"
     if file.is_dir():
         file /= "encoder.tflite"
-    return Encoder(file.read_bytes(), file, threads)
+    return Encoder(file.read_bytes(), file, threads, cache_words)
 
 
 class Encoder:
@@ -50,15 +57,35 @@ class Encoder:
         path: The file that it was read from.
     """
 
-    def __init__(self, content: bytes, path: Path = Path("encoder.tflite"), threads: int = 1):
+    def __init__(
+        self,
+        content: bytes,
+        path: Path = Path("encoder.tflite"),
+        threads: int = 1,
+        cache_words: int = _CACHE_WORDS,
+    ):
+        if cache_words < 0:
+            raise InputError(f"cache_words must be at least 0; got {cache_words}.")
         self.path = path
         self.metadata = read_metadata(content, str(path))
         self.dim = self.metadata.dim
-        self.normalise = text.Normaliser(self.metadata.replacements)
-        self._arguments = content, path, threads
+        self.normalise = normalise = text.Normaliser(self.metadata.replacements)
+        self._arguments = content, path, threads, cache_words
         self._graph = Graph(content, str(path), threads)
-        self._router = Router(self._graph, self.metadata)
-        self._split = text.Splitter(self.metadata.separators, self.metadata.apostrophes)
+        self._router = router = Router(self._graph, self.metadata)
+
+        # The caches do not refer to `self`, so their memory is freed with the encoder.
+        def fill(words: list[str], rows: np.ndarray) -> None:
+            router.fill(normalise.each(words), {"vector": rows})
+
+        @functools.lru_cache(cache_words)
+        def one(word: str) -> np.ndarray:
+            return router.one(normalise(word))["vector"]
+
+        self._one = one
+        self._words = Memo(fill, self.dim, cache_words)
+        self._boundaries = Memo(router.boundaries, text.MAX_CHARS, cache_words)
+        self._pooler = Pooler(router, self.metadata, cache_words)
 
     def __reduce__(self) -> tuple:
         return type(self), self._arguments
@@ -72,34 +99,25 @@ class Encoder:
         Rows have length one, unless the model was trained to keep its teacher's scale.
         """
         words = as_strings(words)
-        if len(words) == 1:
-            return self._router.vector(self.normalise(words[0]))
-        distinct, numbers = _number(words)
-        vectors = self._router.encode(self._normalise_all(distinct))["vector"]
-        return vectors if len(distinct) == len(words) else vectors.take(numbers, axis=0)
+        if len(words) == 1 and len(words[0]) <= text.MAX_CHARS:
+            return self._one(words[0]).copy()
+        out = np.empty((len(words), self.dim), np.float32)
+        for start in range(0, len(words), _WORDS):
+            table, rows = self._words.recall(words[start : start + _WORDS])
+            table.take(rows, 0, out[start : start + _WORDS], "clip")  # Other modes copy twice.
+        return out
 
     def embed_text(self, texts: Iterable[str]) -> np.ndarray:
         """Returns float32 `(len(texts), dim)`: the weighted mean of each text's word vectors.
 
         Rows are scaled to length one if `embed`'s are. A text with no words gives a zero row.
         """
-        lengths = []
-
-        def cut(string: str) -> list[bytes]:
-            pieces = self._split.cut(string)
-            lengths.append(len(pieces))
-            return pieces
-
-        texts = self._normalise_all(as_strings(texts))
-        distinct, numbers = _number(itertools.chain.from_iterable(map(cut, texts)))
-        out = self._router.encode(self._split.trim(distinct))
-        out["vector"] *= out["weight"][:, None]
-        sums = sum_spans(out["vector"], numbers, lengths)
-        if self.metadata.unit_length:
-            return unit(sums, out=sums)
-        owners = np.repeat(np.arange(len(texts)), np.array(lengths, int))
-        totals = np.bincount(owners, out["weight"][numbers], len(texts)).astype(np.float32)
-        return sums / np.maximum(totals, 1e-12)[:, None]
+        texts = as_strings(texts)
+        out = np.empty((len(texts), self.dim), np.float32)
+        for start in range(0, len(texts), _TEXTS):
+            block = slice(start, start + _TEXTS)
+            self._pooler.fill(self.normalise.each(texts[block]), out[block])
+        return out
 
     def most_similar(
         self, word: str, k: int = 7, among: Iterable[str] | None = None
@@ -126,7 +144,12 @@ class Encoder:
 
     def suggest(self, words: Iterable[str]) -> list[str | None]:
         """Returns the known word that each most likely misspells, or None if it seems no typo."""
-        return [word or None for word in text.unpack(self.outputs(words)["suggestion"])]
+        words = self.normalise.each(as_strings(words))
+        distinct = list(dict.fromkeys(words))
+        asked = [distinct[at] for at in self._router.unknown(distinct)]
+        meant = text.unpack(self._router.describe(asked)["suggestion"]) if asked else []
+        suggestions = dict(zip(asked, meant, strict=True))
+        return [suggestions.get(word) or None for word in words]
 
     def segment(self, words: Iterable[str]) -> list[list[str]]:
         """Returns each word's morphs, which spell it exactly as it was given."""
@@ -138,11 +161,12 @@ class Encoder:
 
     def outputs(self, words: Iterable[str]) -> dict[str, np.ndarray]:
         """Returns every output of the file's `embed` signature: see docs/format.md."""
-        return self._router.describe(self._normalise_all(as_strings(words)))
+        return self._router.describe(self.normalise.each(as_strings(words)))
 
     def boundaries(self, words: list[str]) -> np.ndarray:
         """Returns the chance that a morph starts at each character of normalised words."""
-        return self._router.boundaries(words)
+        table, rows = self._boundaries.recall(words)
+        return table.take(rows, 0)
 
     @functools.cached_property
     def vocabulary(self) -> list[str]:
@@ -154,18 +178,11 @@ class Encoder:
     def _sieve(self) -> "Sieve":
         from kerakd.runtime.search import Sieve  # Slow to import, and only needed here.
 
-        words = self.vocabulary
-        blocks = (words[start : start + _CHUNK] for start in range(0, len(words), _CHUNK))
-        return Sieve((self._router.encode(block)["vector"] for block in blocks), self._arguments[2])
+        def vectors(start: int) -> np.ndarray:
+            words = self.vocabulary[start : start + _CHUNK]
+            self._router.fill(
+                words, out := {"vector": np.empty((len(words), self.dim), np.float32)}
+            )
+            return out["vector"]
 
-    def _normalise_all(self, strings: list[str]) -> list[str]:
-        joined = "".join(strings)
-        plain = joined.isascii() and "\0" not in joined
-        return strings if plain else list(map(self.normalise, strings))
-
-
-def _number(items: Iterable) -> tuple[list, np.ndarray]:
-    """Returns the distinct items, and for each item its place among them."""
-    places: dict = collections.defaultdict(itertools.count().__next__)
-    numbers = np.fromiter(map(places.__getitem__, items), np.int32)
-    return list(places), numbers
+        return Sieve(map(vectors, range(0, len(self.vocabulary), _CHUNK)), self._arguments[2])

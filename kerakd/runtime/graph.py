@@ -62,6 +62,17 @@ class Graph:
         self._idle.append(runners)
         return outputs
 
+    def chunks(
+        self, signature: str, inputs: np.ndarray, chunk: int
+    ) -> Iterator[tuple[slice, Outputs]]:
+        """Yields the outputs for at most `chunk` rows at a time, and which rows they are."""
+        count = len(inputs)
+        # Every call has one size, so the last overlaps the one before by as little as it can.
+        size = math.ceil(count / math.ceil(count / chunk))
+        for start in range(0, count, size):
+            rows = slice(min(start, count - size), start + size)
+            yield rows, self.call(signature, inputs[rows])
+
     def run(
         self, signature: str, inputs: np.ndarray, chunk: int, out: Outputs | None = None
     ) -> Outputs:
@@ -69,11 +80,7 @@ class Graph:
         count = len(inputs)
         if count <= chunk and not out:
             return self.call(signature, inputs)
-        # Every call has one size, so the last overlaps the one before by as little as it can.
-        size = math.ceil(count / math.ceil(count / chunk))
-        for start in range(0, count, size):
-            rows = slice(min(start, count - size), start + size)
-            part = self.call(signature, inputs[rows])
+        for rows, part in self.chunks(signature, inputs, chunk):
             out = out or {n: np.empty((count, *v.shape[1:]), v.dtype) for n, v in part.items()}
             for name, values in out.items():
                 values[rows] = part[name]

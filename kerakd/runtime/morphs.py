@@ -89,15 +89,11 @@ def segment_words(encoder: MorphEncoder, words: list[str]) -> list[list[str]]:
     distinct = [word for word in dict.fromkeys(words) if word]
     readings = [_read(encoder, word) for word in distinct]
     boundary = _per_character(encoder.boundaries, [text for text, _ in readings])
-    starts = np.cumsum([0, *(len(text) for text, _ in readings)])
-    found = np.flatnonzero(boundary > encoder.metadata.morph_threshold)
-    owners = np.searchsorted(starts, found, side="right") - 1
-    places = (found - starts[owners]).tolist()
-    spans = itertools.pairwise(np.searchsorted(found, starts).tolist())
+    is_cut = iter((boundary > encoder.metadata.morph_threshold).tolist())
 
     pieces: dict[str, list[str]] = {"": []}
-    for word, (_, origins), (first, last) in zip(distinct, readings, spans, strict=True):
-        cuts = [origins[place] for place in places[first:last] if origins[place] > 0]
+    for word, (_, origins) in zip(distinct, readings, strict=True):
+        cuts = [origin for origin in itertools.compress(origins, is_cut) if origin > 0]
         pieces[word] = [word[a:b] for a, b in itertools.pairwise([0, *cuts, len(word)])]
     return [pieces[word].copy() for word in words]
 

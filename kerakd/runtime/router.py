@@ -5,7 +5,8 @@
 The route depends on the word alone, which is why its vector has the same bits in any batch.
 """
 
-from collections.abc import Sequence
+import collections
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from kerakd.base import text
 from kerakd.base.metadata import Metadata
 from kerakd.runtime.graph import Graph, Outputs
 
-_NETWORK_CHUNK, _LOOKUP_CHUNK = 32, 256  # Rows per call: as many as stay in the processor's cache.
+_NETWORK_CHUNK, _LOOKUP_CHUNK = 64, 256  # Rows per call: as many as stay in the processor's cache.
 _FEW = 4  # Up to this many rows, a call for each costs less than planning for a new batch size.
 _BLOCK = 16_384  # Words routed at a time, which bounds the memory used beside the result.
 
@@ -22,70 +23,79 @@ class Router:
     """Runs normalised words through a graph."""
 
     def __init__(self, graph: Graph, metadata: Metadata):
-        self._graph, self._metadata = graph, metadata
+        self._graph, self._has_lexicon = graph, metadata.has_lexicon
         self._width = metadata.widths[-1] if metadata.widths else text.MAX_CHARS
         self._lookup = f"lookup_{self._width}"
+        self._signatures = {width: f"compose_{width}" for width in metadata.widths}
+        self._signatures[text.MAX_CHARS] = "embed"
+        self._narrowest = [
+            min(width for width in self._signatures if width >= length)
+            for length in range(text.MAX_CHARS + 1)
+        ]
 
-    def vector(self, word: str) -> np.ndarray:
-        """Returns `encode([word])["vector"]`. For one word, sorting rows outweighs the graph."""
-        if self._metadata.has_lexicon and len(word) <= self._width:
+    def one(self, word: str) -> Outputs:
+        """Returns one row of `vector` and `weight`. For one word, `fill` outweighs the graph."""
+        if self._has_lexicon and len(word) <= self._width:
             out = self._graph.call(self._lookup, text.pack_one(word, self._width))
             if out["known"].item():
-                return out["vector"]
-        for width in self._metadata.widths:
-            if len(word) <= width:
-                return self._graph.call(f"compose_{width}", text.pack_one(word, width))["vector"]
-        return self._graph.call("embed", text.pack([word]))["vector"]
+                return out
+        word = text.clip(word)
+        width = self._narrowest[len(word)]
+        return self._graph.call(self._signatures[width], text.pack_one(word, width))
 
-    def encode(self, words: Sequence[str]) -> Outputs:
-        """Returns `vector` and `weight`, running the network only for words that need it."""
-        out = {
-            "vector": np.empty((len(words), self._metadata.dim), np.float32),
-            "weight": np.empty(len(words), np.float32),
-        }
+    def fill(self, words: Sequence[str], out: Outputs) -> None:
+        """Writes `vector` or `weight` or both, running the network only for words that need it."""
+        if len(words) <= _FEW:
+            for row, word in enumerate(words):
+                _put(self.one(word), out, row)
+            return
         for start in range(0, len(words), _BLOCK):
-            codes = text.pack(words[start : start + _BLOCK])
-            block = {name: values[start : start + _BLOCK] for name, values in out.items()}
-            self._compose(codes, self._look_up(codes, block), block)
-        return out
+            block = words[start : start + _BLOCK]
+            part = {name: values[start : start + _BLOCK] for name, values in out.items()}
+            rows = self._look_up(block, part) if self._has_lexicon else range(len(block))
+            self._compose(block, rows, part)
 
-    def boundaries(self, words: Sequence[str]) -> np.ndarray:
-        """Returns `boundary`, which only the network gives."""
-        out = {"boundary": np.zeros((len(words), text.MAX_CHARS), np.float32)}
-        self._compose(text.pack(words), np.arange(len(words)), out)
-        return out["boundary"]
+    def boundaries(self, words: Sequence[str], out: np.ndarray) -> None:
+        """Writes `boundary`, which only the network gives, into rows of `MAX_CHARS`."""
+        out[:] = 0
+        self._compose(words, range(len(words)), {"boundary": out})
+
+    def unknown(self, words: Sequence[str]) -> list[int]:
+        """Returns the places of the words that need the network."""
+        return self._look_up(words, {}) if self._has_lexicon and words else [*range(len(words))]
 
     def describe(self, words: Sequence[str]) -> Outputs:
         """Returns every output of the `embed` signature."""
-        out = self._run_network("embed", text.pack(words or [""]))
+        chunk = 1 if len(words) <= _FEW else _NETWORK_CHUNK // 2
+        out = self._graph.run("embed", text.pack(words or [""]), chunk)
         return {name: values[: len(words)] for name, values in out.items()}
 
-    def _look_up(self, codes: np.ndarray, out: Outputs) -> np.ndarray:
+    def _look_up(self, words: Sequence[str], out: Outputs) -> list[int]:
         """Fills the known words' rows of `out`, and returns the numbers of the other rows."""
-        if not self._metadata.has_lexicon:
-            return np.arange(len(codes))
-        known = np.empty(len(codes), np.float32)
-        heads = codes[:, : self._width]
-        self._graph.run(self._lookup, heads, _LOOKUP_CHUNK, {**out, "known": known})
-        return np.flatnonzero((known == 0) | ~_fit(codes, self._width))
+        known = np.empty(len(words), np.float32)
+        codes = text.pack(words, self._width + 1)
+        self._graph.run(self._lookup, codes[:, :-1], _LOOKUP_CHUNK, {**out, "known": known})
+        return np.logical_or(known == 0, codes[:, -1]).nonzero()[0].tolist()
 
-    def _compose(self, codes: np.ndarray, rows: np.ndarray, out: Outputs) -> None:
+    def _compose(self, words: Sequence[str], rows: Iterable[int], out: Outputs) -> None:
         """Fills `rows` of each array in `out`, from the narrowest signature that fits each word."""
-        for width in [*self._metadata.widths, text.MAX_CHARS]:
-            if not len(rows):
-                return
-            fits = _fit(codes, width)[rows]
-            chosen, rows = rows[fits], rows[~fits]
-            if len(chosen):
-                signature = "embed" if width == text.MAX_CHARS else f"compose_{width}"
-                found = self._run_network(signature, codes[chosen, :width])
-                for name, values in out.items():
-                    values[(chosen, *map(slice, found[name].shape[1:]))] = found[name]
-
-    def _run_network(self, signature: str, codes: np.ndarray) -> Outputs:
-        return self._graph.run(signature, codes, 1 if len(codes) <= _FEW else _NETWORK_CHUNK)
+        groups = collections.defaultdict(list)
+        for row in rows:
+            groups[self._narrowest[min(len(words[row]), text.MAX_CHARS)]].append(row)
+        for width, group in groups.items():
+            signature, codes = self._signatures[width], text.pack([words[r] for r in group], width)
+            if len(group) <= _FEW:
+                for at, row in enumerate(group):
+                    _put(self._graph.call(signature, codes[at : at + 1]), out, row)
+            else:
+                for some, found in self._graph.chunks(signature, codes, _NETWORK_CHUNK):
+                    _put(found, out, group[some])
 
 
-def _fit(codes: np.ndarray, width: int) -> np.ndarray:
-    """Tells which rows hold a word of at most `width` characters."""
-    return codes[:, width] == 0 if width < text.MAX_CHARS else np.ones(len(codes), bool)
+def _put(found: Outputs, out: Outputs, rows: int | list[int]) -> None:
+    """Copies results into rows of `out`, whose arrays may be wider."""
+    for name, values in out.items():
+        if values.ndim == 1:
+            values[rows] = found[name][0] if isinstance(rows, int) else found[name]
+        else:
+            values[rows, : found[name].shape[1]] = found[name]

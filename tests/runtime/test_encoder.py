@@ -1,11 +1,13 @@
 import concurrent.futures
 import dataclasses
+import gc
 import multiprocessing
 import pickle
 import random
 import string
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -16,8 +18,15 @@ import kerakd
 from kerakd.base import text
 from kerakd.base.arrays import cosines, unit
 from kerakd.distillation import flatbuffer
+from kerakd.runtime import encoder
 
 WORDS = ["the", "recieve", "uneventfully", "internationalisationally", "sku-1041", "привет", "a"]
+
+
+@pytest.fixture(scope="module", params=[0, 300], ids=["uncached", "cached"])
+def english(request):
+    """With no cache, which could hide a difference, and with one so small that it often fills."""
+    return kerakd.load(cache_words=request.param)
 
 
 def test_inference_imports_no_tensorflow():
@@ -56,6 +65,35 @@ def test_every_row_is_filled_whatever_the_number_of_words(english, count):
     np.testing.assert_array_equal(english.embed(words)[rows], alone)
 
 
+@pytest.mark.parametrize("method", ["embed", "embed_text"])
+def test_input_that_is_taken_in_blocks_gives_the_same_rows(english, monkeypatch, method):
+    whole = getattr(english, method)(WORDS * 2)
+    monkeypatch.setattr(encoder, "_WORDS", 3)
+    monkeypatch.setattr(encoder, "_TEXTS", 3)
+    np.testing.assert_array_equal(getattr(english, method)(WORDS * 2), whole)
+
+
+@pytest.mark.parametrize("method", ["embed", "embed_text", "boundaries"])
+@pytest.mark.parametrize("count", [1, 7])
+def test_changing_a_result_does_not_change_the_next(english, method, count):
+    first = getattr(english, method)(WORDS[:count])
+    expected = first.copy()
+    first += 1
+    np.testing.assert_array_equal(getattr(english, method)(WORDS[:count]), expected)
+
+
+def test_dropping_an_encoder_frees_its_caches_at_once():
+    dropped = kerakd.load()
+    dropped.embed(WORDS[:1])
+    alive = weakref.ref(dropped)
+    gc.disable()
+    try:
+        del dropped
+        assert alive() is None
+    finally:
+        gc.enable()
+
+
 @pytest.mark.parametrize(
     "spellings",
     [
@@ -76,6 +114,12 @@ def test_spellings_that_fold_alike_embed_alike(english, spellings):
 def test_a_typo_lands_on_the_word_meant(english, typo, word):
     assert english.most_similar(typo)[0][0] == word
     assert english.suggest([typo, word]) == [word, None]
+
+
+def test_suggestions_are_those_of_the_embed_signature(english):
+    words = [*WORDS, "Teh", "", "the", "misunderstandings", "ﬁnaly", "recieve"]
+    expected = text.unpack(english.outputs(words)["suggestion"])
+    assert english.suggest(words) == [word or None for word in expected]
 
 
 @pytest.mark.parametrize("codes", [("brca1", "brca2"), ("sku-1041", "sku-1047"), ("東京", "京都")])
@@ -108,8 +152,7 @@ def test_a_text_has_the_same_bits_alone_and_among_others(english, count):
 
 
 def test_a_model_that_keeps_its_scale_gives_a_text_the_weighted_mean(english):
-    scaled = kerakd.load()
-    scaled.metadata = dataclasses.replace(scaled.metadata, unit_length=False)
+    scaled = kerakd.Encoder(with_fields(english.path.read_bytes(), unit_length=False))
     out = english.outputs(["the", "cat", "cat"])
     mean = np.average(out["vector"], axis=0, weights=out["weight"])
     np.testing.assert_allclose(scaled.embed_text(["", "the cat cat"]), [0 * mean, mean], atol=1e-6)
@@ -155,12 +198,12 @@ def test_nul_surrogates_and_huge_words_are_words_like_any_other(english):
     np.testing.assert_allclose(english.embed_text(words), vectors, atol=1e-5)
 
 
-def test_eight_threads_share_one_encoder(english):
+@pytest.mark.parametrize("method", ["embed", "embed_text"])
+def test_eight_threads_share_one_encoder(english, method):
+    embed = getattr(english, method)
     lists = [[word + tail * n for word in WORDS for n in range(9)] for tail in "abcdefgh" * 4]
     with concurrent.futures.ThreadPoolExecutor(8) as pool:
-        np.testing.assert_array_equal(
-            [*pool.map(english.embed, lists)], [*map(english.embed, lists)]
-        )
+        np.testing.assert_array_equal([*pool.map(embed, lists)], [*map(embed, lists)])
 
 
 def test_an_encoder_travels_to_other_processes(english):
@@ -176,8 +219,8 @@ def without_metadata(content):
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
-def from_the_future(content):
-    metadata = dataclasses.replace(kerakd.Encoder(content).metadata, format_version=2)
+def with_fields(content, **fields):
+    metadata = dataclasses.replace(kerakd.Encoder(content).metadata, **fields)
     return flatbuffer.with_metadata(without_metadata(content), metadata)
 
 
@@ -190,7 +233,7 @@ def from_the_future(content):
         (lambda content: content[:-10], "cut short"),
         (lambda content: b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         (without_metadata, "kerakd did not write it"),
-        (from_the_future, "format version 2"),
+        (lambda content: with_fields(content, format_version=2), "format version 2"),
     ],
 )
 def test_a_bad_file_gets_a_line_that_names_the_cause(student_run, tmp_path, spoil, message):

@@ -1,0 +1,42 @@
+"""Splits a long text at its spaces without making a Python object for each repeat of a word."""
+
+import numpy as np
+
+_SHORT = 16_384  # Bytes below which `bytes.split` is quicker.
+_COMPARED = 16  # Bytes of each piece that are read, as two integers.
+_PADDING = ~np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
+"""Sets the bytes after a piece's end to 0xff, which UTF-8 never holds."""
+_MIX, _SLOT_BITS = 0x9E3779B97F4A7C15, 17
+
+
+def split(data: bytes) -> tuple[list[bytes], np.ndarray]:
+    """Returns pieces and places, such that `[pieces[at] for at in places] == data.split()`.
+
+    Most repeats share a place. Those that are long or that collide in the hash table do not, so
+    a collision costs only time.
+
+    Args:
+        data: UTF-8, with no ASCII white space but spaces.
+    """
+    if len(data) < _SHORT:
+        pieces = data.split()
+        return pieces, np.arange(len(pieces))
+    data += b" " * _COMPARED
+    blank = np.frombuffer(data, np.uint8) == ord(" ")
+    starts, ends = np.diff(blank, prepend=True).nonzero()[0].reshape(-1, 2).T
+    lengths = ends - starts
+    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One starts at every byte.
+    head, tail = (eights[at:][starts] | _PADDING.take(lengths - at, mode="clip") for at in (0, 8))
+
+    # Each piece claims its slot of the table, and then compares itself with the one that won it.
+    slots = ((head * _MIX + tail) * _MIX >> (64 - _SLOT_BITS)).view(np.int64)
+    own, table = np.arange(len(starts), dtype=np.int32), np.empty(2**_SLOT_BITS, np.int32)
+    table[slots] = own
+    winners = table.take(slots)
+    alike = (head.take(winners) == head) & (tail.take(winners) == tail) & (lengths < _COMPARED)
+    winners = np.where(alike, winners, own)
+
+    kept = np.flatnonzero(winners == own)
+    own[kept] = np.arange(len(kept))
+    spans = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
+    return [data[start:end] for start, end in spans], own.take(winners)
