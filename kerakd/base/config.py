@@ -62,7 +62,7 @@ class ExportConfig(Options):
     precision: str = option("int8", "How large layers are stored.", choices=("int8", "float32"))
     include: tuple[str, ...] = option((), "Files of words that must be in the lexicon.")
     widths: tuple[int, ...] = option(
-        (8, 12, 16), "Row widths that get a fast signature.", low=8, high=MAX_CHARS - 1
+        (8, 12, 16), "Row widths that get a fast signature.", low=6, high=MAX_CHARS - 1
     )
     morph_threshold: float = option(0.35, "Cut where the gate is above this.", low=0, high=1)
 

@@ -58,8 +58,8 @@ class CharTeacher:
     def hints(self, codes: Tensor) -> list[Tensor]:
         """Returns the response of the convolutions, and then of each highway, to code points."""
         _, lookup, embedding, cnn, *highways = self._encoder.layers
-        responses = [cnn.respond(embedding(lookup(codes)))]
-        x = cnn.activate(responses[0])
+        matches = cnn.respond(embedding(lookup(codes)))
+        responses, x = [tf.concat(matches, axis=-1)], cnn.activate(matches)
         for highway in highways:
             responses.append(highway.respond(x))
             x = highway.activate(responses[-1], x)

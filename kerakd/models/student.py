@@ -31,7 +31,7 @@ class Student(keras.Model):
     """Character embedding, `CharGate`, `CharCNN` and `Highway`, with an optional `Lexicon`.
 
     Called on int32 code points `(batch, width)`, as `kerakd.base.text.pack` gives them, it returns
-    vectors `(batch, dim)`. With a lexicon, the width must be fixed and at least 8.
+    vectors `(batch, dim)`. With a lexicon, the width must be fixed and at least 6.
 
     Inside, it works on vectors less `mean` and divided by `scale`: see `calibrate`.
 
@@ -118,8 +118,9 @@ class Student(keras.Model):
         if self.gate:
             present = ops.pad(step(floats(ids)), [(0, 0), (2, 0)], constant_values=1.0)
             out |= self.gate(out["embedding"], present, unroll=unroll)
-        out["responses"] = [self.cnn.respond(out.get("gated", out["embedding"]))]
-        out["pooled"] = self.cnn.activate(out["responses"][0])
+        matches = self.cnn.respond(out.get("gated", out["embedding"]))
+        out["responses"] = [ops.concatenate(matches, axis=-1)]
+        out["pooled"] = self.cnn.activate(matches)
         x = self.dropout(out["pooled"], training=training)
         for highway in self.highways:
             out["responses"].append(highway.respond(x))
