@@ -25,7 +25,6 @@ BUNDLED = Path(__file__).parents[1] / "bundled"
 
 _CACHE_WORDS = 20_000
 _WORDS = 131_072  # Words to embed at a time, which bounds the memory used beside the result.
-_TEXTS = 8192  # And texts.
 _CHUNK = 1024  # Words of the vocabulary to handle at a time.
 
 
@@ -102,8 +101,9 @@ class Encoder:
         if len(words) == 1 and len(words[0]) <= text.MAX_CHARS:
             return self._one(words[0]).copy()
         out = np.empty((len(words), self.dim), np.float32)
+        memo = self._words if len(words) <= _WORDS else self._words.roomy()
         for start in range(0, len(words), _WORDS):
-            table, rows = self._words.recall(words[start : start + _WORDS])
+            table, rows = memo.recall(words[start : start + _WORDS])
             table.take(rows, 0, out[start : start + _WORDS], "clip")  # Other modes copy twice.
         return out
 
@@ -112,12 +112,7 @@ class Encoder:
 
         Rows are scaled to length one if `embed`'s are. A text with no words gives a zero row.
         """
-        texts = as_strings(texts)
-        out = np.empty((len(texts), self.dim), np.float32)
-        for start in range(0, len(texts), _TEXTS):
-            block = slice(start, start + _TEXTS)
-            self._pooler.fill(self.normalise.each(texts[block]), out[block])
-        return out
+        return self._pooler.embed(self.normalise.each(as_strings(texts)))
 
     def most_similar(
         self, word: str, k: int = 7, among: Iterable[str] | None = None

@@ -11,6 +11,7 @@ import numpy as np
 Key = TypeVar("Key", bound=Sized)
 
 _KEY_LENGTH = 64  # The mean that is allowed for, so that huge words cannot pile up.
+_ROOMY = 2**18
 
 
 class Memo(Generic[Key]):
@@ -31,6 +32,10 @@ class Memo(Generic[Key]):
         self._rows: dict[Key, int] = collections.defaultdict(itertools.count().__next__)
         self._table = np.empty((0, self._width), np.float32)
         self._length = 0
+
+    def roomy(self) -> "Memo[Key]":
+        """Returns an empty memo with room for a corpus's words, for one long call to use."""
+        return Memo(self._fill, self._width, max(self._capacity, _ROOMY))
 
     def recall(self, keys: list[Key]) -> tuple[np.ndarray, np.ndarray]:
         """Returns a table and each key's row in it. No later call changes those rows."""

@@ -12,6 +12,7 @@ from kerakd.runtime.memo import Memo
 from kerakd.runtime.router import Router
 
 _END = " \0 "  # No normalised text holds NUL, and it packs as a blank word, whose row is zeros.
+_BLOCK = 2**20  # Characters to embed at a time, which bounds the memory used beside the result.
 _GATHERED = 1024  # Rows to gather at a time: as many as stay in the processor's cache.
 
 
@@ -27,10 +28,21 @@ class Pooler:
             functools.partial(_weigh, router, self._split, self._dim), width, capacity
         )
 
-    def fill(self, texts: list[str], out: np.ndarray) -> None:
-        """Writes a row of `out` for each of one or more texts."""
+    def embed(self, texts: list[str]) -> np.ndarray:
+        """Returns a row for each text."""
+        out = np.empty((len(texts), self._dim), np.float32)
+        memo = self._memo if sum(map(len, texts)) <= _BLOCK else self._memo.roomy()
+        start = size = 0
+        for end, length in enumerate(map(len, texts), 1):
+            size += length + len(_END)
+            if size > _BLOCK or end == len(texts):
+                self._fill(memo, texts[start:end], out[start:end])
+                start, size = end, 0
+        return out
+
+    def _fill(self, memo: Memo[bytes], texts: list[str], out: np.ndarray) -> None:
         found, places = pieces.split(self._split.space([*texts, ""], _END))
-        table, rows = self._memo.recall(found)
+        table, rows = memo.recall(found)
         rows = rows.take(places)
         if self._unit_length:
             unit(_sum_spans(table, rows, out), out)

@@ -18,7 +18,7 @@ import kerakd
 from kerakd.base import text
 from kerakd.base.arrays import cosines, unit
 from kerakd.distillation import flatbuffer
-from kerakd.runtime import encoder
+from kerakd.runtime import encoder, pooling
 
 WORDS = ["the", "recieve", "uneventfully", "internationalisationally", "sku-1041", "привет", "a"]
 
@@ -69,7 +69,7 @@ def test_every_row_is_filled_whatever_the_number_of_words(english, count):
 def test_input_that_is_taken_in_blocks_gives_the_same_rows(english, monkeypatch, method):
     whole = getattr(english, method)(WORDS * 2)
     monkeypatch.setattr(encoder, "_WORDS", 3)
-    monkeypatch.setattr(encoder, "_TEXTS", 3)
+    monkeypatch.setattr(pooling, "_BLOCK", 20)
     np.testing.assert_array_equal(getattr(english, method)(WORDS * 2), whole)
 
 
