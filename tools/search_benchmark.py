@@ -1,6 +1,6 @@
 """Measures search over short phrases, beside SQLite's FTS5 with trigrams, and prints a table.
 
-usage: python tools/search_benchmark.py [--model=FILE] [--wordnet=FOLDER]
+usage: python -m tools.search_benchmark [--model=FILE] [--wordnet=FOLDER]
 
 The phrases are WordNet's everyday nouns of two words or more, such as `coffee table`. A reworded
 query is another name that WordNet's lexicographers gave the same thing, and a misspelt one has a
@@ -25,6 +25,7 @@ from kerakd.base.arrays import top, unit
 from kerakd.base.errors import InputError
 from kerakd.base.options import Options, option
 from kerakd.readers.testsets import read_misspellings
+from tools import pages
 
 Queries = list[tuple[str, int]]
 """What was typed, and the row of the phrase that was meant."""
@@ -125,8 +126,7 @@ def main(argv: list[str]) -> None:
     index = unit(encoder.embed_text(phrases))
 
     print(f"Recall@{K} among {len(phrases):,} phrases; SQLite {sqlite3.sqlite_version}.\n")
-    print("| Query | Example | Count | kerakd | FTS5, substrings | FTS5, any trigram | Fused |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    table = []
     for kind, queries in make_queries(things, rng).items():
         typed, meant = zip(*queries, strict=True)
         ours = top(encoder.embed_text(typed) @ index.T, DEPTH).tolist()
@@ -136,7 +136,9 @@ def main(argv: list[str]) -> None:
             for rankings in (ours, exact, fuzzy, map(fuse, ours, fuzzy))
         ]
         cells = [kind, f"`{typed[0]}` for `{phrases[meant[0]]}`", f"{len(typed):,}"]
-        print("|", " | ".join(cells + [f"{recall:.2f}" for recall in recalls]), "|")
+        table.append(cells + [f"{recall:.2f}" for recall in recalls])
+    ways = ["kerakd", "FTS5, substrings", "FTS5, any trigram", "Fused"]
+    print(pages.table(["Query", "Example", "Count", *ways], table))
 
 
 if __name__ == "__main__":
