@@ -47,6 +47,15 @@ def test_a_word_meant_that_the_pool_lacks_counts_as_missed_and_is_reported(run, 
     assert "for 1 it is not in the pool" in result["notes"]["misspellings/typos"]
 
 
+def test_misspellings_with_the_word_meant_first_need_a_header(run, tmp_path):
+    rows = "Elephant\telephnat\nwindow\twindwo\n"
+    (tmp_path / "typos.tsv").write_text(rows)
+    with pytest.raises(InputError, match=r"typos\.tsv seems to have the word meant first"):
+        run("--misspellings=typos.tsv")
+    (tmp_path / "typos.tsv").write_text("meant\ttyped\n" + rows)
+    assert run("--misspellings=typos.tsv")["scores"] == {"misspellings/typos": 1}
+
+
 def test_the_default_pool_is_matched_whatever_the_case_of_the_word_meant(run, tmp_path):
     (tmp_path / "typos.tsv").write_text("Austrlaia\tAustralia\n")
     assert run("--misspellings=typos.tsv")["scores"] == {"misspellings/typos": 1}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kerakd.analysis import benchmarks
 from kerakd.analysis.record import RECORD_NAME, Record
 from kerakd.analysis.scores import MEANINGS, run_scores, typo_scores
+from kerakd.base.errors import InputError
 from kerakd.base.text import fold
 from kerakd.readers import testsets
 from kerakd.readers.wordlists import read_word_list
@@ -59,7 +60,15 @@ def misspelling_scores(encoder: Encoder, paths: Sequence[str], pool: str = "") -
             pairs = [(typed, fold(meant, encoder.metadata.cased)) for typed, meant in pairs]
         note = f"Share of {len(pairs):,} nearest the word meant, among {len(among):,} words"
         present = set(among)
-        if lost := sum(meant not in present for _, meant in pairs):
+        lost = sum(meant not in present for _, meant in pairs)
+        listed = sum(fold(typed, encoder.metadata.cased) in present for typed, _ in pairs)
+        if min(lost, listed) > len(pairs) / 2:
+            raise InputError(
+                f"{path} seems to have the word meant first: of its {len(pairs):,} pairs, "
+                f"{listed:,} start with a word of the pool and {lost:,} do not end with one. "
+                "Swap the columns, or head them `meant` and `typed`."
+            )
+        if lost:
             note += f"; for {lost:,} it is not in the pool"
         yield Score(name, benchmarks.misspelling_accuracy(encoder.embed, pairs, among), note)
 
