@@ -12,12 +12,13 @@ from tools.benchmark.stock import stock_model
 from tools.benchmark.texts import Texts
 
 
-def test_the_stock_model_computes_what_the_student_does():
+@pytest.mark.parametrize("unroll", [False, True])
+def test_the_stock_model_computes_what_the_student_does(unroll):
     student = Student("abcdefgh", 9, gate_units=4, filters=(2, 3, 4))
     for seed, weight in enumerate(student.trainable_weights):
         weight.assign(keras_random.normal(weight.shape, stddev=0.4, seed=seed))
     codes = text.pack(["a", "badge", "headache"])
-    found = stock_model(student)(add_marks(student.lookup(codes)))
+    found = stock_model(student, unroll)(add_marks(student.lookup(codes)))
     np.testing.assert_allclose(found, student(codes), atol=1e-5)
 
 

@@ -14,7 +14,7 @@ from tools.benchmark.peers import Peers
 from tools.benchmark.texts import Texts
 
 TARGETS = ("sentences", "running", "unknown", "single", "start", "similar", "paper")
-GROUPS = (*TARGETS, "sizes", "lengths", "signature", "commands", "growth", "quality")
+GROUPS = (*TARGETS, "sizes", "warm", "lengths", "signature", "commands", "growth", "quality")
 READY = ["ready", "steady"]
 """Every system is given this before it is timed, so that it has imported what it needs."""
 
@@ -30,7 +30,7 @@ class BenchmarkOptions(Options):
     also: tuple[str, ...] = option((), "More encoder files, for the `quality` rows.")
     rows: tuple[str, ...] = option(GROUPS, "Which rows to measure.", choices=GROUPS)
     threads: tuple[int, ...] = option((1, 2), "Each count gets a process of its own.", low=1)
-    rounds: int = option(3, "Each figure is the median of this many turns.", low=1)
+    rounds: int = option(5, "Each figure is the median of this many turns.", low=1)
     scale: float = option(1.0, "Shrinks the millions of items, for a trial.", low=0.01, high=1)
     cpu_time: bool = option(False, "Count processor time, as suits a busy machine.")
     teacher: str = option("sentence-transformers/all-mpnet-base-v2", "Its hub name or folder.")
@@ -56,13 +56,17 @@ class Row:
 
 
 class Bench:
-    """Holds what the measurements of one process share."""
+    """Holds what the measurements of one process share.
+
+    Attributes:
+        encoder: It has no caches, so that every call to it is cold.
+    """
 
     def __init__(self, options: BenchmarkOptions, threads: int):
         self.options, self.threads = options, threads
         self.folder = Path(options.cache_dir or default_folder() / "peers").expanduser()
         self.peers = Peers(options.teacher, self.folder)
-        self.encoder = kerakd.load(options.model, threads)
+        self.encoder = kerakd.load(options.model, threads, cache_words=0)
         self.encoder.embed_text(READY)
         self.texts = Texts(options.text, self.encoder.vocabulary)
         self._clock = time.process_time if options.cpu_time else time.perf_counter
@@ -88,6 +92,12 @@ class Bench:
         """fastText on many words. It has no call for a batch, and is spared stacking the rows."""
         embed = self.peers.fasttext.get_word_vector
         return lambda words: list(map(embed, words))
+
+    def cold_kerakd(self, path: str | Path = "") -> kerakd.Encoder:
+        """Returns an encoder with the default caches, which hold nothing of the text."""
+        encoder = kerakd.load(path or self.options.model, self.threads)
+        encoder.embed_text(READY)
+        return encoder
 
     def cold_model2vec(self) -> Callable[[list[str]], object]:
         """Returns the `encode` of a model that is ready, but has cached nothing of the text."""

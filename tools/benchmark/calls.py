@@ -1,7 +1,7 @@
 """Measurements of calls within one process."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -17,7 +17,9 @@ _COUNTS = (1, 100, 10_000)
 def sentences(bench: Bench) -> Iterator[Row]:
     """Whole files through `embed_text`. model2vec builds its backend in a model's first call."""
     for name, lines in bench.texts.files.items():
-        ours, theirs = np.divide(_text_duel(bench, [lines]), len(words_of(lines)))
+        ours, theirs = np.divide(
+            _text_duel(bench, bench.cold_kerakd, [lines]), len(words_of(lines))
+        )
         yield Row(f"Sentences through `embed_text`: {name}", "word", ours, "model2vec", theirs, 2)
         times = bench.race(
             lambda x=lines: bench.time(
@@ -42,7 +44,7 @@ def unknown(bench: Bench) -> Iterator[Row]:
     teach = functools.partial(bench.peers.teacher.encode, batch_size=64, show_progress_bar=False)
     teach(READY)
     ours, theirs = bench.race(
-        lambda: bench.time(bench.encoder.embed, words) / len(words),
+        lambda: bench.time(bench.cold_kerakd().embed, words) / len(words),
         lambda: bench.time(teach, words[:64]) / 64,
     )
     yield Row(work, "word", ours, "the teacher", theirs, 100)
@@ -50,11 +52,14 @@ def unknown(bench: Bench) -> Iterator[Row]:
 
 def single(bench: Bench) -> Iterator[Row]:
     """One known word at a time. fastText is quicker on the short, common words of running text."""
-    texts, embed, theirs = bench.texts, bench.encoder.embed, bench.peers.fasttext.get_word_vector
+    texts, theirs = bench.texts, bench.peers.fasttext.get_word_vector
     in_order = list(filter(set(texts.known).__contains__, texts.words))
-    for kind, words in {"distinct words": texts.known, "as in running text": in_order}.items():
+    for kind, words, encoder in (
+        ("distinct words", texts.known, bench.cold_kerakd),
+        ("as in running text, with no cache", in_order, lambda: bench.encoder),
+    ):
         times = bench.race(
-            functools.partial(bench.time, embed, *([word] for word in words[:5000])),
+            lambda x=words, e=encoder: bench.time(e().embed, *([word] for word in x[:5000])),
             functools.partial(bench.time, theirs, *words[:5000]),
         )
         yield Row(f"One known word per call: {kind}", "word", times[0], "fastText", times[1], 0.5)
@@ -87,11 +92,37 @@ def sizes(bench: Bench) -> Iterator[Row]:
             ours, theirs = np.divide(bench.duel(batches, encoder.embed, bench.fasttext), count)
             yield Row(f"`embed`, {count:,} a call, {kind}", "word", ours, "fastText", theirs)
         for count in _COUNTS:
-            ours, theirs = np.divide(_text_duel(bench, _batches(lines, count)), count)
+            times = _text_duel(bench, lambda: encoder, _batches(lines, count))
+            ours, theirs = np.divide(times, count)
             yield Row(f"`embed_text`, {count:,} a call, {kind}", "text", ours, "model2vec", theirs)
         for count in _COUNTS if encoder.metadata.has_morphs else ():
             [ours] = bench.duel(_batches(words_of(lines), count), encoder.segment)
             yield Row(f"`segment`, {count:,} a call, {kind}", "word", ours / count)
+
+
+def warm(bench: Bench) -> Iterator[Row]:
+    """The default caches: as they fill over a stream of calls, and once they hold every word."""
+    lines = next(iter(bench.texts.files.values()))
+    words = words_of(lines)
+    pooling = lambda: bench.cold_kerakd().embed_text, bench.cold_model2vec
+    embedding = lambda: bench.cold_kerakd().embed, lambda: bench.fasttext
+
+    def last_pass(make: Callable[[], Callable], inputs: list, passes: int) -> float:
+        function = make()
+        return [bench.time(function, *inputs) for _ in range(passes)][-1] * len(inputs) / len(words)
+
+    for work, peer, makers, inputs in (
+        ("`embed_text`, a sentence a call", "model2vec", pooling, [[line] for line in lines]),
+        ("`embed_text`, in one call", "model2vec", pooling, [lines]),
+        ("`embed`, a word a call", "fastText", embedding, [[word] for word in words]),
+        ("`embed`, a sentence a call", "fastText", embedding, [line.split() for line in lines]),
+        ("`embed`, in one call", "fastText", embedding, [words]),
+    ):
+        for passes in (1, 2) if len(inputs) > 1 else (2,):
+            ours, theirs = bench.race(
+                *(functools.partial(last_pass, make, inputs, passes) for make in makers)
+            )
+            yield Row(f"{work}: pass {passes} over the first text", "word", ours, peer, theirs)
 
 
 def lengths(bench: Bench) -> Iterator[Row]:
@@ -124,20 +155,26 @@ def growth(bench: Bench) -> Iterator[Row]:
         ("`embed`, {:,} distinct unknown words", "word", encoder.embed, texts.unknown(many // 20)),
         ("`embed_text`, {:,} texts", "text", encoder.embed_text, repeated(texts.sentences, many)),
     ):
-        # These take seconds, so there is one turn: the whole between two of the tenth.
         tenth = items[: len(items) // 10]
-        before, whole, after = (bench.time(method, x) / len(x) for x in (tenth, items, tenth))
-        yield Row(work.format(len(items)), unit, whole, "a tenth", (before + after) / 2, 10 / 11)
+        whole, part = bench.race(
+            *(lambda x=x, f=method: bench.time(f, x) / len(x) for x in (items, tenth))
+        )
+        yield Row(work.format(len(items)), unit, whole, "a tenth", part, 10 / 11)
 
 
 def _against_fasttext(bench: Bench, work: str, words: list[str], target: float = 0) -> Row:
-    ours, theirs = np.divide(bench.duel([words], bench.encoder.embed, bench.fasttext), len(words))
+    ours, theirs = bench.race(
+        lambda: bench.time(bench.cold_kerakd().embed, words) / len(words),
+        lambda: bench.time(bench.fasttext, words) / len(words),
+    )
     return Row(work, "word", ours, "fastText", theirs, target)
 
 
-def _text_duel(bench: Bench, batches: list[list[str]]) -> list[float]:
+def _text_duel(
+    bench: Bench, encoder: Callable[[], kerakd.Encoder], batches: list[list[str]]
+) -> list[float]:
     return bench.race(
-        lambda: bench.time(bench.encoder.embed_text, *batches),
+        lambda: bench.time(encoder().embed_text, *batches),
         lambda: bench.time(bench.cold_model2vec(), *batches),
     )
 

@@ -23,6 +23,7 @@ _PACKAGES = ("ai-edge-litert", "fasttext-wheel", "gensim", "model2vec", "numpy",
 _SECTIONS = {
     "Targets": TARGETS,
     "Few and many items": ["sizes"],
+    "Warm caches": ["warm"],
     "Short and long words": ["lengths"],
     "The file alone": ["signature"],
     "Commands": ["commands"],

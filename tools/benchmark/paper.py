@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,33 +17,36 @@ _TARGETS = {1: 10, 256: 5}
 
 
 def paper(bench: Bench) -> Iterator[Row]:
-    """kerakd is timed from strings. The stock file is given its ids, and a fixed batch size."""
-    encoder = kerakd.load(bench.options.student, bench.threads)
+    """kerakd is timed from strings. The stock files are given their ids, and a fixed batch size."""
+    encoder = kerakd.load(bench.options.student, bench.threads, cache_words=0)
     words = bench.texts.known[:256]
     folder = _stock_folder(bench, encoder, words)
     for size, target in _TARGETS.items():
-        interpreter = Interpreter(str(folder / f"{size}.tflite"), num_threads=bench.threads)
-        runner = interpreter.get_signature_runner()
-
-        def stock(ids: np.ndarray, runner: object = runner) -> np.ndarray:
-            return next(iter(runner(ids=ids).values()))
-
         ids = np.split(np.load(folder / "ids.npy"), len(words) // size)
         batches = [words[start : start + size] for start in range(0, len(words), size)]
-        agreement = cosines(np.concatenate([*map(stock, ids)]), encoder.embed(words)).min()
+        paths = [folder / f"{size}-{unroll=}.tflite" for unroll in (False, True)]
+        stocks = [_open(path, bench.threads) for path in paths]
+        theirs = [np.concatenate([*map(stock, ids)]) for stock in stocks]
+        agreement = cosines(np.array(theirs), np.concatenate([*map(encoder.embed, batches)])).min()
         if agreement < 0.99:
-            raise RuntimeError(f"The two students must agree; their least cosine is {agreement}.")
-        ours, theirs = bench.race(
+            raise RuntimeError(f"The students must agree; their least cosine is {agreement}.")
+        ours, looped, unrolled = bench.race(
             functools.partial(bench.time, encoder.embed, *batches),
-            functools.partial(bench.time, stock, *ids),
+            *(functools.partial(bench.time, stock, *ids) for stock in stocks),
         )
         work = f"The paper's student, {size} a call (cosine {agreement:.4f})"
-        yield Row(work, "call", ours, "its stock conversion", theirs, target)
+        yield Row(work, "call", ours, "its stock conversion", looped, target)
+        yield Row("The same", "call", ours, "that conversion, unrolled", unrolled)
+
+
+def _open(path: Path, threads: int) -> Callable[[np.ndarray], np.ndarray]:
+    runner = Interpreter(str(path), num_threads=threads).get_signature_runner()
+    return lambda ids: next(iter(runner(ids=ids).values()))
 
 
 def _stock_folder(bench: Bench, encoder: kerakd.Encoder, words: list[str]) -> Path:
     key = hashlib.sha256(" ".join([encoder.metadata.fingerprint, *words]).encode()).hexdigest()
-    folder = bench.folder / f"stock-{key[:16]}"
+    folder = bench.folder / f"stocks-{key[:16]}"
     if not folder.exists():
         cli.import_tensorflow()
         from tools.benchmark.stock import write_stock

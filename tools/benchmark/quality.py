@@ -47,7 +47,8 @@ def quality(bench: Bench) -> Iterator[Point]:
 
     for encoder in bench.encoder, *map(kerakd.load, bench.options.also):
         name, size = f"kerakd {encoder.path.stem}", encoder.path.stat().st_size
-        yield point(name, encoder.embed(words), size, lambda e=encoder: e.embed_text, lines)
+        vectors, path = encoder.embed(words), encoder.path
+        yield point(name, vectors, size, lambda p=path: bench.cold_kerakd(p).embed_text, lines)
 
     size = sum(path.stat().st_size for path in bench.peers.model2vec_path.glob("*.safetensors"))
     yield point("model2vec", bench.cold_model2vec()(words), size, bench.cold_model2vec, lines)

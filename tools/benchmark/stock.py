@@ -1,5 +1,6 @@
 """The paper's student as anyone would first write and convert it: stock layers, in float32."""
 
+import itertools
 from pathlib import Path
 
 import keras
@@ -18,27 +19,29 @@ _WIDTH = text.MAX_CHARS + 2
 
 
 def write_stock(run: Path, folder: Path, words: list[str], sizes: list[int]) -> None:
-    """Writes a conversion for each batch size, and the ids of `words` to give it."""
+    """Writes conversions for each batch size, looped and unrolled, and the ids of `words`."""
     student = load_student(run)
     if student.lexicon or student.morphs or student.projection or not student.gate:
         raise InputError(f"--student must be a run of flags/student.cfg; {run} is another kind.")
-    model = stock_model(student)
     with files.atomic(folder) as draft:
         draft.mkdir()
         np.save(draft / "ids.npy", add_marks(student.lookup(text.pack(words))))
-        for size in sizes:
+        for size, unroll in itertools.product(sizes, (False, True)):
+            model = stock_model(student, unroll)
             endpoint = model.call, tf.TensorSpec((size, _WIDTH), tf.int32, "ids")
-            (draft / f"{size}.tflite").write_bytes(to_tflite([model], {"embed": endpoint}))
+            (draft / f"{size}-{unroll=}.tflite").write_bytes(
+                to_tflite([model], {"embed": endpoint})
+            )
 
 
-def stock_model(student: Student) -> keras.Model:
+def stock_model(student: Student, unroll: bool) -> keras.Model:
     """Returns a model with the student's weights, from marked ids to vectors."""
     gate, cnn = student.gate, student.cnn
     ids = keras.Input((_WIDTH,), dtype="int32")
     table = np.pad(student.embedding.table.numpy(), [(1, 0), (0, 0)])
     x = _apply(layers.Embedding(*table.shape), ids, [table])
 
-    lstm = layers.Bidirectional(layers.LSTM(gate.units, return_sequences=True, unroll=True))
+    lstm = layers.Bidirectional(layers.LSTM(gate.units, return_sequences=True, unroll=unroll))
     for layer in lstm, lstm.forward_layer, lstm.backward_layer:
         layer.supports_masking = True  # They do, but Keras 3.16 warns otherwise.
     # Unrolled and masked, Keras 3.16 otherwise gives the backward outputs in the wrong places.
