@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
 _CACHE_WORDS = 20_000
-_WORDS = 131_072  # Words to embed at a time, which bounds the memory used beside the result.
+_BLOCK = 131_072  # Words to embed at a time, which bounds the memory used beside the result.
 _CHUNK = 1024  # Words of the vocabulary to handle at a time.
 
 
@@ -63,8 +63,8 @@ class Encoder:
         threads: int = 1,
         cache_words: int = _CACHE_WORDS,
     ):
-        if cache_words < 0:
-            raise InputError(f"cache_words must be at least 0; got {cache_words}.")
+        if not isinstance(cache_words, int | np.integer) or cache_words < 0:
+            raise InputError(f"cache_words must be a whole number from 0 up; got {cache_words!r}.")
         self.path = path
         self.metadata = read_metadata(content, str(path))
         self.dim = self.metadata.dim
@@ -77,7 +77,7 @@ class Encoder:
         def fill(words: list[str], rows: np.ndarray) -> None:
             router.fill(normalise.each(words), {"vector": rows})
 
-        @functools.lru_cache(cache_words)
+        @functools.lru_cache(int(cache_words))
         def one(word: str) -> np.ndarray:
             return router.one(normalise(word))["vector"]
 
@@ -101,10 +101,10 @@ class Encoder:
         if len(words) == 1 and len(words[0]) <= text.MAX_CHARS:
             return self._one(words[0]).copy()
         out = np.empty((len(words), self.dim), np.float32)
-        memo = self._words if len(words) <= _WORDS else self._words.roomy()
-        for start in range(0, len(words), _WORDS):
-            table, rows = memo.recall(words[start : start + _WORDS])
-            table.take(rows, 0, out[start : start + _WORDS], "clip")  # Other modes copy twice.
+        memo = self._words if len(words) <= _BLOCK else self._words.roomy()
+        for start in range(0, len(words), _BLOCK):
+            table, rows = memo.recall(words[start : start + _BLOCK])
+            table.take(rows, 0, out[start : start + _BLOCK], "clip")  # Other modes copy twice.
         return out
 
     def embed_text(self, texts: Iterable[str]) -> np.ndarray:
@@ -175,9 +175,8 @@ class Encoder:
 
         def vectors(start: int) -> np.ndarray:
             words = self.vocabulary[start : start + _CHUNK]
-            self._router.fill(
-                words, out := {"vector": np.empty((len(words), self.dim), np.float32)}
-            )
-            return out["vector"]
+            out = np.empty((len(words), self.dim), np.float32)
+            self._router.fill(words, {"vector": out})
+            return out
 
         return Sieve(map(vectors, range(0, len(self.vocabulary), _CHUNK)), self._arguments[2])

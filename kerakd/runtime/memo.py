@@ -11,6 +11,7 @@ import numpy as np
 Key = TypeVar("Key", bound=Sized)
 
 _KEY_LENGTH = 64  # The mean that is allowed for, so that huge words cannot pile up.
+_FIRST_SIZE = 2**15  # Rows. They take no memory until they are written, and growing copies them.
 _ROOMY = 2**18
 
 
@@ -56,11 +57,13 @@ class Memo(Generic[Key]):
         before = len(self._rows)
         rows = np.fromiter(map(self._rows.__getitem__, keys), np.int32, len(keys))
         after = len(self._rows)
+        if before and after > self._capacity:
+            self._forget()
+            return self._recall(keys)
         if after > len(self._table):
-            if before:
-                self._forget()
-                return self._recall(keys)
-            self._table = np.empty((max(after, self._capacity), self._width), np.float32)
+            size = max(after, min(max(2 * after, _FIRST_SIZE), self._capacity))
+            old, self._table = self._table, np.empty((size, self._width), np.float32)
+            self._table[:before] = old[:before]
         if after > before:
             new = list(itertools.islice(reversed(self._rows), after - before))[::-1]
             self._length += sum(map(len, new))

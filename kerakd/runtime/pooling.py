@@ -12,7 +12,7 @@ from kerakd.runtime.memo import Memo
 from kerakd.runtime.router import Router
 
 _END = " \0 "  # No normalised text holds NUL, and it packs as a blank word, whose row is zeros.
-_BLOCK = 2**20  # Characters to embed at a time, which bounds the memory used beside the result.
+_BLOCK = 2**20  # Characters after which a block of whole texts ends, to bound the memory used.
 _GATHERED = 1024  # Rows to gather at a time: as many as stay in the processor's cache.
 
 
@@ -70,16 +70,17 @@ def _sum_spans(table: np.ndarray, rows: np.ndarray, out: np.ndarray) -> np.ndarr
     if len(out) == 1:
         out[0] = _sum_rows(table, rows)
         return out
-    ends = np.flatnonzero(rows == rows[-1])
+    ends = np.flatnonzero(rows == rows[-1])  # The memo gives every `_END` the same row.
     lengths = ends - np.concatenate([[-1], ends[:-1]])
     order = np.argsort(-lengths)
     starts, ends, lengths = (ends + 1 - lengths)[order], ends[order], lengths[order]
     done = 0
     while done < len(order):
         longest = int(lengths[done])
-        some = slice(done, done := done + _GATHERED // longest + 1)
+        some = slice(done, done + _GATHERED // longest + 1)
         places = np.minimum(np.arange(longest)[:, None] + starts[some], ends[some])
         out[order[some]] = _sum_rows(table, rows[places])
+        done = some.stop
     return out
 
 

@@ -68,7 +68,7 @@ def test_every_row_is_filled_whatever_the_number_of_words(english, count):
 @pytest.mark.parametrize("method", ["embed", "embed_text"])
 def test_input_that_is_taken_in_blocks_gives_the_same_rows(english, monkeypatch, method):
     whole = getattr(english, method)(WORDS * 2)
-    monkeypatch.setattr(encoder, "_WORDS", 3)
+    monkeypatch.setattr(encoder, "_BLOCK", 3)
     monkeypatch.setattr(pooling, "_BLOCK", 20)
     np.testing.assert_array_equal(getattr(english, method)(WORDS * 2), whole)
 
@@ -80,6 +80,17 @@ def test_changing_a_result_does_not_change_the_next(english, method, count):
     expected = first.copy()
     first += 1
     np.testing.assert_array_equal(getattr(english, method)(WORDS[:count]), expected)
+
+
+@pytest.mark.parametrize("size", [sys.maxsize, np.int64(5)])
+def test_a_cache_may_be_of_any_size(english, size):
+    np.testing.assert_array_equal(kerakd.load(cache_words=size).embed(WORDS), english.embed(WORDS))
+
+
+@pytest.mark.parametrize("size", [-1, 1e5, None])
+def test_a_cache_size_must_be_a_count(size):
+    with pytest.raises(kerakd.InputError, match="cache_words"):
+        kerakd.load(cache_words=size)
 
 
 def test_dropping_an_encoder_frees_its_caches_at_once():

@@ -22,7 +22,9 @@ def lengths_memo(capacity):
 @given(st.lists(st.lists(st.integers(0, 9))), st.integers(0, 12))
 def test_rows_are_right_and_stay_so_whatever_is_asked_later(calls, capacity):
     memo, _ = lengths_memo(capacity)
-    answers = [memo.recall(["x" * length for length in call]) for call in calls]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kerakd.runtime.memo._FIRST_SIZE", 1)  # So that the table has to grow.
+        answers = [memo.recall(["x" * length for length in call]) for call in calls]
     assert [table[rows, 0].tolist() for table, rows in answers] == calls
 
 

@@ -104,25 +104,27 @@ def warm(bench: Bench) -> Iterator[Row]:
     """The default caches: as they fill over a stream of calls, and once they hold every word."""
     lines = next(iter(bench.texts.files.values()))
     words = words_of(lines)
-    pooling = lambda: bench.cold_kerakd().embed_text, bench.cold_model2vec
-    embedding = lambda: bench.cold_kerakd().embed, lambda: bench.fasttext
+    alone, split = [[word] for word in words], [line.split() for line in lines]
 
     def last_pass(make: Callable[[], Callable], inputs: list, passes: int) -> float:
         function = make()
         return [bench.time(function, *inputs) for _ in range(passes)][-1] * len(inputs) / len(words)
 
-    for work, peer, makers, inputs in (
-        ("`embed_text`, a sentence a call", "model2vec", pooling, [[line] for line in lines]),
-        ("`embed_text`, in one call", "model2vec", pooling, [lines]),
-        ("`embed`, a word a call", "fastText", embedding, [[word] for word in words]),
-        ("`embed`, a sentence a call", "fastText", embedding, [line.split() for line in lines]),
-        ("`embed`, in one call", "fastText", embedding, [words]),
-    ):
-        for passes in (1, 2) if len(inputs) > 1 else (2,):
-            ours, theirs = bench.race(
-                *(functools.partial(last_pass, make, inputs, passes) for make in makers)
-            )
+    def compare(work: str, peer: str, *entrants: tuple[Callable, list]) -> Iterator[Row]:
+        for passes in (1, 2) if len(entrants[0][1]) > 1 else (2,):
+            ours, theirs = bench.race(*(functools.partial(last_pass, *e, passes) for e in entrants))
             yield Row(f"{work}: pass {passes} over the first text", "word", ours, peer, theirs)
+
+    for size, inputs in {"a sentence a call": [[x] for x in lines], "in one call": [lines]}.items():
+        ours, theirs = lambda: bench.cold_kerakd().embed_text, bench.cold_model2vec
+        yield from compare(f"`embed_text`, {size}", "model2vec", (ours, inputs), (theirs, inputs))
+    for size, inputs, peer in (
+        ("a word a call", alone, (lambda: bench.peers.fasttext.get_word_vector, words)),
+        ("a sentence a call", split, (lambda: bench.fasttext, split)),
+        ("in one call", [words], (lambda: bench.fasttext, [words])),
+    ):
+        ours = lambda: bench.cold_kerakd().embed, inputs
+        yield from compare(f"`embed`, {size}", "fastText", ours, peer)
 
 
 def lengths(bench: Bench) -> Iterator[Row]:
