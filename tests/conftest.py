@@ -41,6 +41,6 @@ def student_run(table, tmp_path_factory):
     shared = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
     with filelock.FileLock(shared / "student_run.lock"):
         if not (shared / "student_run" / "report.html").exists():
-            small = {"gate_units": 8, "filters": (8, 8, 8), "widths": (12,), "extra_words": 0}
+            small = {"gate_units": 8, "filters": (8, 8, 8), "widths": (6, 12), "extra_words": 0}
             kerakd.distill(*table, shared / "student_run", epochs=6, batch_size=64, **small)
     return shared / "student_run"

@@ -77,9 +77,9 @@ class CandidateIndex(Tables):
         """
         table, entries = probes(ids.shape[1]), self.tables["entries"]
         keys, applies = hashes(ids, self.tables["sounds"])
+        keys = keys * ops.cast(applies, "int32")  # Bucket 0 is empty, and stays in the cache.
         bucket = gather(entries, ops.mod(keys, entries.shape[0]))
-        values = floats(bucket - column(keys)) * column(applies)
-        values = ops.reshape(values, (-1, len(table.kinds) * WAYS))
+        values = ops.reshape(floats(bucket - column(keys)), (-1, len(table.kinds) * WAYS))
         # A near spelling may come from either sort of entry, a part only from a positive one.
         kinds = np.repeat(table.kinds, WAYS)
         rows = ops.maximum(values, values * -np.float32(kinds < Kind.PREFIX))
@@ -116,14 +116,14 @@ def _parts(rows: Tensor, width: int) -> Found:
 
 
 def _fill(keys: np.ndarray, values: np.ndarray, costs: np.ndarray, buckets: int) -> np.ndarray:
-    """Returns `(buckets, WAYS)` entries: for each bucket, the cheapest distinct ones."""
+    """Returns `(buckets, WAYS)` entries: the cheapest distinct ones, and none in bucket 0."""
     order = np.argsort(costs, kind="stable")
     pairs = keys[order].astype(np.int64) << 32 | np.abs(values[order])
     order = order[np.sort(np.unique(pairs, return_index=True)[1])]
     order = order[np.argsort(keys[order] % buckets, kind="stable")]
     homes = keys[order] % buckets
     ways = np.arange(len(order)) - np.searchsorted(homes, homes)
-    fits = ways < WAYS
+    fits = (ways < WAYS) & (homes > 0)
     entries = np.zeros((buckets, WAYS), np.int32)
     entries[homes[fits], ways[fits]] = (keys + values)[order[fits]]
     return entries

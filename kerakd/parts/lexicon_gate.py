@@ -98,7 +98,7 @@ class LexiconGate(keras.layers.Layer):
         mixed, none = ops.split(ops.softmax(ops.concatenate([top, none_logit], 1)), [_MIXED], 1)
         places = np.arange(NEAR + sum(PARTS.values()), dtype=np.float32)
         shares = ops.sum(column(mixed) * same(column(floats(best)), places), axis=1)
-        recalled = ops.sum(column(mixed) * lexicon.store.vectors(pick(rows, best)), axis=1)
+        recalled = lexicon.store.blend(pick(rows, best), mixed)
         affix = shares[:, NEAR:] * ops.sigmoid(ops.squeeze(affixes, -1))
         # A typo weighs what its word does, and anything else weighs as a rare word.
         discounts = 1.0 - lexicon.store.pooling_weights(rows[:, :NEAR])

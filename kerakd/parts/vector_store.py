@@ -38,12 +38,22 @@ class VectorStore(Tables):
 
     def vectors(self, rows: Tensor) -> Tensor:
         """Returns `(..., dim)` for rows `(...)`."""
-        tables, dim = self.tables, self.tables["spread"].shape[0]
-        pieces = gather(tables["codebook"], gather_ints(tables["codes"], rows))
-        joined = ops.reshape(pieces, (-1, *rows.shape[1:], pieces.shape[-2] * pieces.shape[-1]))
-        gains = gather(tables["levels"], gather_ints(tables["gains"], column(rows)))
-        return (joined[..., :dim] if joined.shape[-1] > dim else joined) * tables["spread"] * gains
+        return self._pieces(rows) * self.tables["spread"] * column(self._gains(rows))
+
+    def blend(self, rows: Tensor, shares: Tensor) -> Tensor:
+        """Returns the sum of `shares * vectors(rows)`, `(batch, dim)`, scaling it only once."""
+        scaled = column(shares * self._gains(rows)) * self._pieces(rows)
+        return ops.sum(scaled, axis=1) * self.tables["spread"]
 
     def pooling_weights(self, rows: Tensor) -> Tensor:
         """Returns each row's weight in the sum that makes a text's vector."""
         return floats(gather(self.tables["weights"], rows)) * (1 / 255)
+
+    def _pieces(self, rows: Tensor) -> Tensor:
+        dim = self.tables["spread"].shape[0]
+        pieces = gather(self.tables["codebook"], gather_ints(self.tables["codes"], rows))
+        joined = ops.reshape(pieces, (-1, *rows.shape[1:], pieces.shape[-2] * pieces.shape[-1]))
+        return joined[..., :dim] if joined.shape[-1] > dim else joined
+
+    def _gains(self, rows: Tensor) -> Tensor:
+        return gather(self.tables["levels"], gather_ints(self.tables["gains"], rows))

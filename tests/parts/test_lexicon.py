@@ -35,6 +35,12 @@ def test_a_lexicon_gives_back_what_it_was_given(lexicon):
     np.testing.assert_allclose(weights, np.linspace(0.1, 1, 8), atol=1 / 255)
 
 
+def test_a_blend_is_the_weighted_sum_of_its_rows(lexicon):
+    rows, shares = np.int32([[3, 0, 8]]), np.float32([[0.5, 0.3, 0.2]])
+    expected = shares @ np.asarray(lexicon.store.vectors(rows[0]))
+    np.testing.assert_allclose(lexicon.store.blend(rows, shares), expected, atol=1e-5)
+
+
 def test_every_word_is_found_and_no_other_string():
     strings = ["".join(s) for n in range(1, 9) for s in itertools.product("abc", repeat=n)]
     stored = strings[::3]
