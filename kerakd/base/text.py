@@ -101,10 +101,10 @@ class Splitter:
         texts = [text if text.isascii() else self._wide.sub(" ", text) for text in texts]
         return between.join(texts).encode("utf-8", "surrogatepass").translate(self._spaces)
 
-    def trim(self, pieces: Iterable[bytes]) -> list[str]:
+    def trim(self, pieces: Sequence[bytes]) -> list[str]:
         """Returns the word in each piece, which may be empty."""
         words = b" ".join(pieces).decode("utf-8", "surrogatepass")
-        return [word.strip(self._apostrophes) for word in words.split(" ")] if words else []
+        return [word.strip(self._apostrophes) for word in words.split(" ")] if pieces else []
 
 
 split = Splitter()

@@ -84,7 +84,7 @@ class Encoder:
         self._one = one
         self._words = Memo(fill, self.dim, cache_words)
         self._boundaries = Memo(router.boundaries, text.MAX_CHARS, cache_words)
-        self._pooler = Pooler(router, self.metadata, cache_words)
+        self._pooler = Pooler(router, normalise, self.metadata, cache_words)
 
     def __reduce__(self) -> tuple:
         return type(self), self._arguments
@@ -112,7 +112,7 @@ class Encoder:
 
         Rows are scaled to length one if `embed`'s are. A text with no words gives a zero row.
         """
-        return self._pooler.embed(self.normalise.each(as_strings(texts)))
+        return self._pooler.embed(as_strings(texts))
 
     def most_similar(
         self, word: str, k: int = 7, among: Iterable[str] | None = None

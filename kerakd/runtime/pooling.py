@@ -11,15 +11,18 @@ from kerakd.runtime import pieces
 from kerakd.runtime.memo import Memo
 from kerakd.runtime.router import Router
 
-_END = " \0 "  # No normalised text holds NUL, and it packs as a blank word, whose row is zeros.
+_END = " \0 "  # Follows each text. No normalised text holds NUL.
 _BLOCK = 2**20  # Characters after which a block of whole texts ends, to bound the memory used.
 _GATHERED = 1024  # Rows to gather at a time: as many as stay in the processor's cache.
 
 
 class Pooler:
-    """Embeds normalised texts, and keeps the weighted vectors of up to `capacity` words."""
+    """Embeds texts, and keeps the weighted vectors of up to `capacity` words."""
 
-    def __init__(self, router: Router, metadata: Metadata, capacity: int):
+    def __init__(
+        self, router: Router, normalise: text.Normaliser, metadata: Metadata, capacity: int
+    ):
+        self._normalise = normalise
         self._dim, self._unit_length = metadata.dim, metadata.unit_length
         self._split = text.Splitter(metadata.separators, metadata.apostrophes)
         # One more column adds up the weights themselves, if the sums are to be divided by them.
@@ -36,7 +39,7 @@ class Pooler:
         for end, length in enumerate(map(len, texts), 1):
             size += length + len(_END)
             if size > _BLOCK or end == len(texts):
-                self._fill(memo, texts[start:end], out[start:end])
+                self._fill(memo, self._normalise.each(texts[start:end]), out[start:end])
                 start, size = end, 0
         return out
 
@@ -55,7 +58,8 @@ def _weigh(
     router: Router, split: text.Splitter, dim: int, found: list[bytes], rows: np.ndarray
 ) -> None:
     weights = np.empty(len(rows), np.float32)
-    router.fill(split.trim(found), {"vector": rows[:, :dim], "weight": weights})
+    words = split.trim([b"" if piece == b"\0" else piece for piece in found])  # `_END` adds zeros.
+    router.fill(words, {"vector": rows[:, :dim], "weight": weights})
     rows[:, dim:] = 1
     rows *= weights[:, None]
 

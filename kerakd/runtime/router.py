@@ -2,6 +2,7 @@
 
     known and short: lookup_N      unknown and short: the narrowest compose_N      long: embed
 
+An empty word gets zeros without the network.
 The route depends on the word alone, which is why its vector has the same bits in any batch.
 """
 
@@ -28,6 +29,8 @@ class Router:
         self._lookup = f"lookup_{self._width}"
         self._signatures = {width: f"compose_{width}" for width in metadata.widths}
         self._signatures[text.MAX_CHARS] = "embed"
+        shapes = {"vector": (1, metadata.dim), "weight": (1,), "boundary": (1, text.MAX_CHARS)}
+        self._empty = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
         self._narrowest = [
             min(width for width in self._signatures if width >= length)
             for length in range(text.MAX_CHARS + 1)
@@ -39,6 +42,8 @@ class Router:
             out = self._graph.call(self._lookup, text.pack_one(word, self._width))
             if out["known"].item():
                 return out
+        if not word:
+            return self._empty
         word = text.clip(word)
         width = self._narrowest[len(word)]
         return self._graph.call(self._signatures[width], text.pack_one(word, width))
@@ -81,7 +86,10 @@ class Router:
         """Fills `rows` of each array in `out`, from the narrowest signature that fits each word."""
         groups = collections.defaultdict(list)
         for row in rows:
-            groups[self._narrowest[min(len(words[row]), text.MAX_CHARS)]].append(row)
+            if length := len(words[row]):
+                groups[self._narrowest[min(length, text.MAX_CHARS)]].append(row)
+            else:
+                _put(self._empty, out, row)
         for width, group in groups.items():
             signature, codes = self._signatures[width], text.pack([words[r] for r in group], width)
             if len(group) <= _FEW:
