@@ -20,11 +20,11 @@ def measure_latency(encoder: Encoder) -> dict[str, tuple[float, float | None]]:
     There is a row for listed words and one for misspelt ones. No word is asked for twice, so no
     cache helps; a vocabulary too small to fill the batches that way gets no second figure.
     """
+    listed = "Known words" if encoder.metadata.has_lexicon else "Listed words"
     rng, encoder = random.Random(0), copy.copy(encoder)  # A copy starts with empty caches.
     pool = encoder.vocabulary[:POOL_SIZE]
     words = rng.sample(pool, min(len(pool), 2 * _CALLS * BATCH))
     typos = list(dict(simulate_typos(words, encoder.vocabulary, rng)))
-    listed = "Known words" if encoder.metadata.has_lexicon else "Listed words"
     return {
         kind: (
             _median(encoder, [[word] for word in asked[:50]]),
