@@ -24,7 +24,8 @@ class Pooler:
     ):
         self._normalise = normalise
         self._dim, self._unit_length = metadata.dim, metadata.unit_length
-        self._split = text.Splitter(metadata.separators, metadata.apostrophes)
+        # NUL is trimmed too, which leaves `_END` an empty word, whose row is zeros.
+        self._split = text.Splitter(metadata.separators, metadata.apostrophes + "\0")
         # One more column adds up the weights themselves, if the sums are to be divided by them.
         width = self._dim + (not self._unit_length)
         self._memo = Memo(
@@ -58,8 +59,7 @@ def _weigh(
     router: Router, split: text.Splitter, dim: int, found: list[bytes], rows: np.ndarray
 ) -> None:
     weights = np.empty(len(rows), np.float32)
-    words = split.trim([b"" if piece == b"\0" else piece for piece in found])  # `_END` adds zeros.
-    router.fill(words, {"vector": rows[:, :dim], "weight": weights})
+    router.fill(split.trim(found), {"vector": rows[:, :dim], "weight": weights})
     rows[:, dim:] = 1
     rows *= weights[:, None]
 

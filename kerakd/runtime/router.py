@@ -57,8 +57,7 @@ class Router:
         for start in range(0, len(words), _BLOCK):
             block = words[start : start + _BLOCK]
             part = {name: values[start : start + _BLOCK] for name, values in out.items()}
-            rows = self._look_up(block, part) if self._has_lexicon else range(len(block))
-            self._compose(block, rows, part)
+            self._compose(block, self._look_up(block, part), part)
 
     def boundaries(self, words: Sequence[str], out: np.ndarray) -> None:
         """Writes `boundary`, which only the network gives, into rows of `MAX_CHARS`."""
@@ -67,7 +66,7 @@ class Router:
 
     def unknown(self, words: Sequence[str]) -> list[int]:
         """Returns the places of the words that need the network."""
-        return self._look_up(words, {}) if self._has_lexicon and words else [*range(len(words))]
+        return self._look_up(words, {})
 
     def describe(self, words: Sequence[str]) -> Outputs:
         """Returns every output of the `embed` signature."""
@@ -77,6 +76,8 @@ class Router:
 
     def _look_up(self, words: Sequence[str], out: Outputs) -> list[int]:
         """Fills the known words' rows of `out`, and returns the numbers of the other rows."""
+        if not (self._has_lexicon and words):
+            return list(range(len(words)))
         known = np.empty(len(words), np.float32)
         codes = text.pack(words, self._width + 1)
         self._graph.run(self._lookup, codes[:, :-1], _LOOKUP_CHUNK, {**out, "known": known})
@@ -92,7 +93,7 @@ class Router:
                 _put(self._empty, out, row)
         for width, group in groups.items():
             signature, codes = self._signatures[width], text.pack([words[r] for r in group], width)
-            if len(group) <= _FEW:
+            if len(group) <= _FEW:  # Chunks of one would do, but slow a short call by a twentieth.
                 for at, row in enumerate(group):
                     _put(self._graph.call(signature, codes[at : at + 1]), out, row)
             else:
