@@ -149,6 +149,9 @@ class StudentConfig(RunConfig, ExportConfig):
         0.25, "The most of the lexicon's bytes that go to rare words, unspelt.", low=0, high=0.9
     )
     index_bytes: float = option(24.0, "The typo index's bytes for each listed word.", low=4)
+    near_spellings: int = option(
+        6, "How many listed words are weighed as what a typo means. More cost time.", low=1, high=24
+    )
     pooling: str = option(
         "smooth",
         "A word's weight in a text. smooth: alike for all but the commonest. surprisal: ever more "

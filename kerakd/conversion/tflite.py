@@ -20,14 +20,13 @@ from kerakd.base.errors import InputError
 from kerakd.base.metadata import Metadata, text_fields
 from kerakd.cli.config import ExportConfig
 from kerakd.conversion import flatbuffer
-from kerakd.lexicon.layers.candidates import NEAR
 from kerakd.lexicon.layers.gate import SUGGEST_ABOVE
 from kerakd.lexicon.layers.lexicon import Lexicon
 from kerakd.lexicon.layers.spellings import Spellings
 from kerakd.lexicon.tables import spellings
 from kerakd.models import signatures
 from kerakd.models.student import Student
-from kerakd.ops.tensors import Outputs, Tensor, gather
+from kerakd.ops.tensors import Outputs, Tensor, floats, gather, step
 from kerakd.runtime.encoder import Encoder
 
 Endpoints = Mapping[str, tuple[Callable[..., Outputs], *tuple[Any, ...]]]
@@ -65,20 +64,19 @@ def convert(
     endpoints = _endpoints(student, listed, widths)
     converted = to_tflite([student, listed], _fed(lexicon, endpoints) if lexicon else endpoints)
     graph = model_file.with_tables(flatbuffer.tune(converted, config.precision == "int8"), tables)
-    calibration = np.r_[student.scale.numpy(), student.mean.numpy()].tolist()
     metadata = Metadata(
         fingerprint=model_file.fingerprint(graph),
         dim=student.dim,
         unit_length=student.unit_length,
         **text_fields(alphabet.cased, vocabulary),
         alphabet=alphabet.characters if lexicon else "",
-        calibration=calibration if lexicon and not student.unit_length else [],
+        calibration=student.calibration if lexicon else [],
         widths=widths,
         vocabulary_size=len(vocabulary),
         has_lexicon=lexicon is not None,
         has_pointers=bool(lexicon and (lexicon.pointers or lexicon.rare)),
         suggestion_threshold=SUGGEST_ABOVE,
-        near_spellings=NEAR,
+        near_spellings=student.near,
         has_morphs=student.morphs,
         morph_threshold=config.morph_threshold,
     )
@@ -146,7 +144,10 @@ def _endpoints(student: Student, listed: Spellings, widths: Sequence[int]) -> En
     def spell(rows: Tensor) -> Outputs:
         ids, _ = listed.spell(rows + 1, text.MAX_CHARS)
         out = {"codes": gather(student.alphabet.code_points, ops.cast(ids, "int32"))}
-        return out | {"hidden": lexicon.store.hidden(rows + 1)} if lexicon else out
+        if lexicon:
+            out["hidden"] = lexicon.store.hidden(rows + 1)
+            out["core"] = step(floats(lexicon.store.homes(rows + 1)))
+        return out
 
     compose = functools.partial(signatures.compose, unroll=True)
     endpoints = {

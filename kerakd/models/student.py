@@ -39,8 +39,7 @@ class Student(keras.Model):
         dropout: The rate, on the pooled features.
         morphs: Whether the gate's boundaries will be trained.
         lexicon: Known words to look up, and to build other words from.
-        letters: See `LexiconGate`.
-        trigram_length: See `LexiconGate`.
+        letters, trigram_length, near, accents: See `LexiconGate`.
     """
 
     def __init__(
@@ -58,11 +57,14 @@ class Student(keras.Model):
         lexicon: Lexicon | None = None,
         letters: str = "",
         trigram_length: float = 0.0,
+        near: int = 6,
+        accents: bool = False,
         **kwargs: object,
     ):
         super().__init__(**kwargs)
         self.dim, self.unit_length, self.morphs = dim, unit_length, morphs
         self.letters, self.trigram_length = letters, trigram_length
+        self.near, self.accents = near, accents
         features = sum(filters)
         self.lookup = CharLookup(characters, cased)
         self.embedding = CharEmbedding(self.alphabet.size, char_dim, scale=1.0)
@@ -73,7 +75,7 @@ class Student(keras.Model):
         self.projection = keras.layers.Dense(dim) if lexicon or dim != features else None
         self.lexicon = lexicon
         self.lexicon_gate = lexicon and LexiconGate(
-            self.alphabet, 2 * gate_units, features, letters, trigram_length
+            self.alphabet, 2 * gate_units, features, letters, trigram_length, near, accents
         )
         self.mean = self.add_weight((dim,), "zeros", trainable=False, name="mean")
         self.scale = self.add_weight((), "ones", trainable=False, name="scale")
@@ -127,6 +129,11 @@ class Student(keras.Model):
         """The characters that the model tells apart."""
         return self.lookup.alphabet
 
+    @property
+    def calibration(self) -> list[float]:
+        """The scale and then the mean, which a file needs only if its vectors are not unit."""
+        return [] if self.unit_length else np.r_[self.scale.numpy(), self.mean.numpy()].tolist()
+
     def calibrate(self, mean: np.ndarray, scale: float) -> None:
         """Sets the teacher's mean vector, and the typical size of a number about that mean."""
         self.mean.assign(mean)
@@ -163,6 +170,8 @@ class Student(keras.Model):
             "lexicon": self.lexicon,
             "letters": self.letters,
             "trigram_length": self.trigram_length,
+            "near": self.near,
+            "accents": self.accents,
             "name": self.name,
             "trainable": self.trainable,
         }

@@ -33,10 +33,11 @@ def with_words(
     if not (given or hide):
         return encoder.content
     plain = _plain_letters(text.fold("".join(given), about.cased), alphabet)
+    unaccent = str.maketrans(plain)
 
     def fold(word: str) -> str:
         folded = text.fold(encoder.normalise(word), about.cased)
-        return " ".join(folded.translate(str.maketrans(plain)).split())
+        return " ".join(folded.translate(unaccent).split())
 
     wanted = _with_parts({fold(word): told for word, told in given.items()}, encoder)
     spellings.check(list(wanted), alphabet)
@@ -108,9 +109,9 @@ def _vectors(encoder: Any, words: list[str], descriptions: list[str | None]) -> 
     return standardise(vectors, encoder.metadata.calibration)
 
 
-def standardise(vectors: np.ndarray, calibration: Sequence[float] | np.ndarray) -> np.ndarray:
+def standardise(vectors: np.ndarray, calibration: Sequence[float]) -> np.ndarray:
     """Takes an encoder's vectors into its lexicon's space. Unit vectors have no `calibration`."""
-    if not len(calibration):
+    if not calibration:
         return vectors * vectors.shape[1] ** 0.5
     scale, *mean = calibration
     return (vectors - np.array(mean, np.float32)) / np.float32(scale)

@@ -13,12 +13,13 @@ from kerakd.analysis.record import RECORD_NAME, Record
 from kerakd.analysis.scores import run_scores
 from kerakd.base import files, model_file, text
 from kerakd.base.arrays import unit
+from kerakd.base.metadata import Metadata
 from kerakd.base.model_file import Tables
 from kerakd.cli.config import StudentConfig
 from kerakd.conversion.saved_model import write_saved_model
 from kerakd.conversion.tflite import convert
 from kerakd.lexicon.layers.lexicon import Lexicon
-from kerakd.lexicon.tables import budget, building, core, rare, spellings
+from kerakd.lexicon.tables import budget, building, core, spellings
 from kerakd.lexicon.tables.building import Entries
 from kerakd.models.student import Student
 from kerakd.runtime.encoder import Encoder
@@ -41,44 +42,53 @@ class Delivery:
     Attributes:
         words: Its stored words, the listed ones first; or with no lexicon, its training words.
         included: Words that must be listed.
-        teach: Gives standardised vectors for those that are not, or zeros where it has none.
         credits: Fields of the metadata.
         record: Gives the record of a converted file, from which it is scored.
+        teach: Gives standardised vectors for included words that are not yet listed, or zeros
+            where it has none.
     """
 
     student: Student
     words: Sequence[str]
     included: Sequence[str]
-    teach: Callable[[list[str]], np.ndarray]
     credits: Mapping[str, Any]
     record: Callable[[Encoder], Record]
+    teach: Callable[[list[str]], np.ndarray] | None = None
 
     def build(self, config: StudentConfig) -> tuple[Student, bytes, Record]:
         """Returns the student as it is exported, the finished file, and its record."""
-        student, alphabet = self.student, self.student.alphabet
-        if student.lexicon:
-            tables, rare_words = self._fit(self._include(student.lexicon.contents()), config)
-            student = student.with_lexicon(Lexicon.holding(tables))
-        graph, metadata = convert(student, self.words, config)
-        metadata = dataclasses.replace(metadata, **self.credits)
-        if student.lexicon:
-            spare = config.size_mb * 1e6 - len(graph) - len(metadata.to_json()) - _SCORE_BYTES
-            index = building.size(tables)["index"]
-            if spare + index < _SCORE_BYTES + 8 * alphabet.size:
-                raise budget.too_small(0, metadata.vocabulary_size)
-            # Another index puts other words at risk than the rare ones were chosen for.
-            if not 0 <= spare < (1 - _LEAST_INDEX) * index:
-                room = sum(building.size(tables).values()) + spare
-                tables = building.with_index(tables, alphabet, room)
-                student = student.with_lexicon(Lexicon.holding(tables))
-                graph = model_file.with_tables(graph, tables)
-            fingerprint = model_file.fingerprint(graph)
-            metadata = dataclasses.replace(metadata, fingerprint=fingerprint, rare_words=rare_words)
-
+        if lexicon := self.student.lexicon:
+            student, graph, metadata = self._convert_to_size(lexicon.contents(), config)
+        else:
+            student, (graph, metadata) = self.student, self._convert(self.student, config)
         encoder = Encoder(model_file.with_metadata(graph, metadata))
         record = self.record(encoder)
         metadata = dataclasses.replace(metadata, scores=run_scores(encoder, record))
         return student, model_file.with_metadata(graph, metadata), record
+
+    def _convert(self, student: Student, config: StudentConfig) -> tuple[bytes, Metadata]:
+        graph, metadata = convert(student, self.words, config)
+        return graph, dataclasses.replace(metadata, **self.credits)
+
+    def _convert_to_size(
+        self, tables: Tables, config: StudentConfig
+    ) -> tuple[Student, bytes, Metadata]:
+        """Converts the student, and then lets the typo index make up any error in the size."""
+        tables, rare_words = self._fit(self._include(tables), config)
+        student = self.student.with_lexicon(Lexicon.holding(tables))
+        graph, metadata = self._convert(student, config)
+        spare = config.size_mb * 1e6 - len(graph) - len(metadata.to_json()) - _SCORE_BYTES
+        sizes = building.size(tables)
+        if spare + sizes["index"] < _SCORE_BYTES + 8 * student.alphabet.size:
+            raise budget.too_small(0, metadata.vocabulary_size)
+        # Another index puts other words at risk than the rare ones were chosen for.
+        if not 0 <= spare < (1 - _LEAST_INDEX) * sizes["index"]:
+            tables = building.with_index(tables, student.alphabet, sum(sizes.values()) + spare)
+            student = student.with_lexicon(Lexicon.holding(tables))
+            graph = model_file.with_tables(graph, tables)
+        fingerprint = model_file.fingerprint(graph)
+        metadata = dataclasses.replace(metadata, fingerprint=fingerprint, rare_words=rare_words)
+        return student, graph, metadata
 
     def _include(self, tables: Tables) -> Tables:
         """Lists the included words. One with no vector gets the one that its spelling gives."""
@@ -86,7 +96,7 @@ class Delivery:
         listed = set(spellings.read(tables["spellings"], alphabet))
         if not (new := [word for word in self.included if word not in listed]):
             return tables
-        vectors = self.teach(new)
+        vectors = self.teach(new) if self.teach else np.zeros((len(new), self.student.dim), "f4")
         if len(lacking := np.flatnonzero(~vectors.any(axis=1))):
             print(f"Composing {len(lacking):,} included words the teacher lacks.", file=sys.stderr)
             literal = self.student.forward(alphabet.ids([new[at] for at in lacking]))["literal"]
@@ -118,7 +128,7 @@ class Delivery:
         )
         kept = set(spellings.read(tables["spellings"], alphabet))
         others = [row for row, word in enumerate(words) if word not in kept]
-        chosen = entries.take(others[: int(tiers.rare_share * room / rare.COST)])
+        chosen = entries.take(others[: tiers.rare_words(room)])
         tables = building.with_hidden(tables, list(itertools.compress(words, marks)), alphabet)
         return building.with_rare(tables, chosen, alphabet), len(chosen.words)
 

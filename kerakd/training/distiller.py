@@ -7,7 +7,6 @@ import keras
 from keras import ops
 
 from kerakd.base import text
-from kerakd.lexicon.layers.candidates import NEAR
 from kerakd.models.student import Student
 from kerakd.ops.linear import Linear
 from kerakd.ops.tensors import Tensor
@@ -96,7 +95,9 @@ class Distiller(Learner):
             "cosine": lambda: distance,
             "hint": lambda: self._hint_loss(codes, out["preactivations"]),
             "mi": lambda: losses.info_nce(target, vector, from_all_replicas(target)),
-            "pick": lambda: losses.pick_loss(labels["meant"], out["rows"][:, :NEAR], out["logits"]),
+            "pick": lambda: losses.pick_loss(
+                labels["meant"], out["rows"][:, : self.student.near], out["logits"]
+            ),
             "morph": lambda: losses.boundary_loss(labels["cuts"], out["boundary_logits"][:, 1:-1]),
         }
         measured = {name: terms[name]() for name in self.weighted}

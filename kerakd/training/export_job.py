@@ -57,8 +57,8 @@ def export_again(run: RunFolder, changes: Mapping[str, Any], output: Path | None
             hidden = read_hidden(hide, config.words, config.cased)
             tables = building.with_hidden(tables, hidden, alphabet)
             if described := {word: told for word, told in included.items() if told}:
-                calibration = [] if student.unit_length else np.r_[student.scale, student.mean]
-                vectors = own_words.standardise(before.embed_text(described.values()), calibration)
+                vectors = before.embed_text(described.values())
+                vectors = own_words.standardise(vectors, student.calibration)
                 entries = building.Entries(list(described), vectors, np.ones(len(described)))
                 tables = building.with_words(tables, entries, entries.words, alphabet)
             student = student.with_lexicon(Lexicon.holding(tables))

@@ -13,7 +13,7 @@ from kerakd.base.alphabet import Alphabet
 from kerakd.base.model_file import Tables
 from kerakd.cli.config import StudentConfig
 from kerakd.lexicon.layers.lexicon import Lexicon
-from kerakd.lexicon.tables import budget, building, rare, spellings
+from kerakd.lexicon.tables import budget, building, spellings
 from kerakd.lexicon.tables.building import Entries
 from kerakd.lexicon.tables.quantiser import Quantiser
 from kerakd.models.student import Student
@@ -24,6 +24,7 @@ from kerakd.training.targets import Targets
 
 _LISTED_BYTES = 100  # About what a listed word costs, with its share of the rare ones.
 _MAX_LETTERS, _LEAST_LETTER_SHARE = 62, 1e-4
+_LEAST_ACCENTED = 0.01  # The share of words below which accents are not worth their time.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,7 +37,7 @@ class DraftLexicon:
         letters: Those that `LexiconGate` tells apart.
         tables: With room left for the rare words.
         rows: Each word's row in them, or 0.
-        rare_bytes: The most that the rare words may take.
+        rare_words: The most that there is room for.
     """
 
     targets: Targets
@@ -44,7 +45,7 @@ class DraftLexicon:
     letters: str
     tables: Tables
     rows: np.ndarray
-    rare_bytes: float
+    rare_words: int
 
     @classmethod
     def of(cls, targets: Targets, included: Collection[str], config: StudentConfig) -> Self:
@@ -59,14 +60,12 @@ class DraftLexicon:
         entries = _entries(targets, np.flatnonzero(targets.listing.storable))
         quantiser = Quantiser.fit(entries.vectors[: len(head)], config.fidelity)
         required = set(included).intersection(entries.words)
-        tables = building.build(
-            entries, alphabet, quantiser, room, budget.tiers_of(config), required
-        )
+        tiers = budget.tiers_of(config)
+        tables = building.build(entries, alphabet, quantiser, room, tiers, required)
         listed = spellings.read(tables["spellings"], alphabet)
         numbers = dict(zip(listed, range(1, len(listed) + 1), strict=True))
         rows = np.array([numbers.get(word, 0) for word in targets.words], np.int32)
-        spare = budget.tiers_of(config).rare_share * room
-        return cls(targets, alphabet, letters, tables, rows, spare)
+        return cls(targets, alphabet, letters, tables, rows, tiers.rare_words(room))
 
     def finish(self, student: Student, hidden: Collection[str]) -> tuple[Student, list[str]]:
         """Returns the trained student with its rare words and marks, and every stored word."""
@@ -74,18 +73,14 @@ class DraftLexicon:
         marked = selection.with_relatives(set(hidden), listed.words, listed.vectors)
         tables, words = building.with_hidden(self.tables, marked, self.alphabet), listed.words
         rows = np.flatnonzero(listing.storable & (self.rows == 0))
-        if len(rows) and (count := int(self.rare_bytes / rare.COST)):
-            others = _entries(self.targets, rows)
-            known = (
-                listing.frequencies[rows],
-                listing.real[rows],
-                listing.frequencies[self.rows > 0],
+        if len(rows) and self.rare_words:
+            others, frequencies = _entries(self.targets, rows), listing.frequencies
+            ranked = selection.rank_rare_words(
+                student, others, frequencies[rows], listing.real[rows], frequencies[self.rows > 0]
             )
-            chosen = others.take(selection.rank_rare_words(student, others, *known)[:count])
-            tables, words = (
-                building.with_rare(tables, chosen, self.alphabet),
-                [*words, *chosen.words],
-            )
+            chosen = others.take(ranked[: self.rare_words])
+            tables = building.with_rare(tables, chosen, self.alphabet)
+            words = [*words, *chosen.words]
         return student.with_lexicon(Lexicon.holding(tables)), list(words)
 
 
@@ -106,6 +101,8 @@ def new_student(targets: Targets, draft: DraftLexicon | None, config: StudentCon
         lexicon=Lexicon.holding(draft.tables) if draft else None,
         letters=draft.letters if draft else "",
         trigram_length=config.trigram_length,
+        near=config.near_spellings,
+        accents=bool(draft) and _has_accents(targets.words[:FITTED_WORDS]),
     )
     student.calibrate(targets.space.centre, _scale(targets))
     return student
@@ -129,3 +126,8 @@ def _letters(words: Sequence[str]) -> str:
     counts = collections.Counter("".join(filter(can_misspell, words)))
     common = [c for c, n in counts.most_common() if n >= _LEAST_LETTER_SHARE * counts.total()]
     return "".join(c for c in common if sounds.unaccented(c) == c)[:_MAX_LETTERS] or "a"
+
+
+def _has_accents(words: Sequence[str]) -> bool:
+    accented = sum(sounds.drop_accents(word) != word for word in words)
+    return accented > _LEAST_ACCENTED * len(words)

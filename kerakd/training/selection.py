@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from kerakd.base import text
 from kerakd.base.arrays import cosines
-from kerakd.lexicon.layers.candidates import NEAR
 from kerakd.lexicon.layers.gate import SUGGEST_ABOVE
 from kerakd.lexicon.tables import rare
 from kerakd.lexicon.tables.building import Entries
@@ -79,7 +78,7 @@ def judge(student: Student, entries: Entries) -> tuple[np.ndarray, np.ndarray, n
         some = np.resize(order[start : start + _BLOCK], _BLOCK)
         width = text.MAX_CHARS if ids[some, 12].any() else 12
         chance[some], rows, logits, vectors = map(np.asarray, forward(ids[some, :width]))
-        meant[some] = rows[np.arange(_BLOCK), logits[:, :NEAR].argmax(axis=1)]
+        meant[some] = rows[np.arange(_BLOCK), logits[:, : student.near].argmax(axis=1)]
         fidelity[some] = cosines(vectors, entries.vectors[some])
     return chance, meant, fidelity
 

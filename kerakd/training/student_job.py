@@ -202,7 +202,6 @@ def _deliver(
             student=student,
             words=words,
             included=list(inputs.included),
-            teach=lambda words: np.zeros((len(words), student.dim), np.float32),
             credits=inputs.credits,
             record=record,
         )

@@ -8,7 +8,6 @@ from scipy.special import softmax
 from kerakd.base.alphabet import Alphabet
 from kerakd.base.arrays import cosines
 from kerakd.lexicon.layers import identity
-from kerakd.lexicon.layers.candidates import NEAR
 from kerakd.lexicon.layers.gate import LexiconGate
 from kerakd.lexicon.layers.lexicon import Lexicon
 from kerakd.lexicon.tables import building, core
@@ -19,18 +18,22 @@ LETTERS = "abcdefghijklmnopqrstuvwxyz"
 ALPHABET = Alphabet(LETTERS)
 WORDS = ["bank", "band", "bang", "bunk", "banks", "note", "notes", "nose"]
 TYPED = ["banc", "bankk", "banknote", "notebank", "notte", "qqqq"]
-AFFIX = 0.25
+AFFIX, NEAR = 0.25, 6
+
+
+def inputs(words, alphabet):
+    """Returns a lexicon's tables, and random states, features and guesses for six words."""
+    keras.utils.set_random_seed(0)
+    rng = np.random.default_rng(0)
+    shapes = (len(words), 12), (6, 14, 4), (6, 5), (6, 12)
+    vectors, *others = (np.float32(rng.normal(size=shape)) for shape in shapes)
+    entries = building.Entries(words, vectors, np.linspace(0.2, 0.9, len(words)))
+    return building.build(entries, alphabet, Quantiser.fit(vectors, 0.9), 1e5, Tiers()), *others
 
 
 def mixed(none_bias):
     """Returns an untrained gate's outputs, the stored vectors by row, and the guesses."""
-    keras.utils.set_random_seed(0)
-    rng = np.random.default_rng(0)
-    vectors, states, features, guess = (
-        np.float32(rng.normal(size=shape)) for shape in [(8, 12), (6, 14, 4), (6, 5), (6, 12)]
-    )
-    entries = building.Entries(WORDS, vectors, np.linspace(0.2, 0.9, 8))
-    tables = building.build(entries, ALPHABET, Quantiser.fit(vectors, 0.9), 1e5, Tiers())
+    tables, states, features, guess = inputs(WORDS, ALPHABET)
     gate, last = LexiconGate(ALPHABET, 4, 5, LETTERS), -1
     gate.score_none.set_weights([np.zeros((5, 1)), np.array([none_bias])])
     kernel, _ = gate.score_part.layers[last].get_weights()
@@ -70,6 +73,27 @@ def test_a_doubtful_correction_has_no_share_in_the_vector():
     assert doubtful.any()
     assert not out["shares"][doubtful, :NEAR].any()
     assert (out["weight"][doubtful] == 1).all()
+
+
+@pytest.mark.parametrize("near", [2, 6, 9])
+def test_the_commonest_near_spellings_are_weighed(near):
+    words = [f"{first}lanet" for first in "bc"] + [f"pl{vowel}net" for vowel in "eio"]
+    words += [f"plane{last}" for last in "dfg"]
+    tables, *others = inputs(words, ALPHABET)
+    gate = LexiconGate(ALPHABET, 4, 5, LETTERS, near=near)
+    out = gate.mix(Lexicon.holding(tables), ALPHABET.ids(["planet"] * 6)[:, :12], *others)
+    assert np.asarray(out["rows"])[0, :near].tolist() == [*range(1, 9), 0][:near]
+
+
+@pytest.mark.parametrize("accents", [False, True])
+def test_accents_change_a_score_only_if_the_gate_reads_them(accents):
+    alphabet = Alphabet(LETTERS + "éè")
+    tables, *others = inputs(["remarqué", "table", "chaise"], alphabet)
+    gate = LexiconGate(alphabet, 4, 5, LETTERS, accents=accents)
+    ids = alphabet.ids(["rearqué", "rearque", "rearquè"] * 2)[:, :12]
+    out = gate.mix(Lexicon.holding(tables), ids, *(x[[0] * 6] for x in others))
+    assert np.asarray(out["rows"])[:, 0].tolist() == [1] * 6
+    assert len(set(np.asarray(out["logits"])[:, 0].round(4))) == (3 if accents else 1)
 
 
 def test_trigram_parts_are_as_alike_as_the_words_trigrams():

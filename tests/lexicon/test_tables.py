@@ -51,7 +51,7 @@ def tiered():
 
 def candidates(tables, word):
     ids, lexicon, words = ALPHABET.ids([word]), Lexicon.holding(tables), listed(tables)
-    found = lexicon.index.search(ids, lexicon.spellings.find(ids), len(words))
+    found = lexicon.index.search(ids, lexicon.spellings.find(ids), len(words), near=6)
     return [[words[int(row) - 1] for row in np.asarray(f.rows)[0] if row] for f in found]
 
 

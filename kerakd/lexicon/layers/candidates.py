@@ -11,11 +11,10 @@ from kerakd.lexicon.tables.probes import Kind, hashes, probes
 from kerakd.lexicon.tables.typo_index import WAYS
 from kerakd.ops.tensors import Tensor, column, floats, gather, pick, same, step
 
-NEAR = 6
 PARTS = {Kind.PREFIX: 2, Kind.SUFFIX: 2, Kind.INNER: 1}
-"""How many candidates of each kind a word gets."""
+"""How many parts of each kind a word gets."""
 
-_SHORTLIST = 16  # Near spellings before repeats are dropped.
+_REPEATS = 8 / 3  # About how many probes find each near spelling.
 _NEAR_ODDS = np.array([1, 1, 30, 100, 300], np.float32)
 """For each kind of probe, how much commoner a word must be to beat a single edit."""
 
@@ -35,13 +34,14 @@ class CandidateIndex(Frozen):
 
     lengths = ("entries",)
 
-    def search(self, ids: Tensor, own: Tensor, size: Tensor) -> tuple[Found, Found]:
+    def search(self, ids: Tensor, own: Tensor, size: Tensor, near: int) -> tuple[Found, Found]:
         """Returns near spellings and parts.
 
         Args:
             ids: `(batch, width)`.
             own: `(batch,)` rows that must not be found: each word's own.
             size: The number of words in the lexicon.
+            near: How many near spellings to return.
         """
         table = probes(ids.shape[1])
         if "plain" in self.tables:  # Format 1 hashed accents too.
@@ -54,18 +54,18 @@ class CandidateIndex(Frozen):
         kinds = np.repeat(table.kinds, WAYS)
         rows = ops.maximum(values, values * -np.float32(kinds < Kind.PREFIX))
         rows = rows * step(floats(size + 1) - rows) * step(ops.abs(rows - column(floats(own))))
-        return _near(rows, kinds), _parts(rows, ids.shape[1])
+        return _near(rows, kinds, near), _parts(rows, ids.shape[1])
 
 
-def _near(rows: Tensor, kinds: np.ndarray) -> Found:
+def _near(rows: Tensor, kinds: np.ndarray, count: int) -> Found:
     kinds = kinds[kinds < Kind.PREFIX]
-    rows = rows[:, : len(kinds)]
-    _, best = ops.top_k(step(rows) / ((rows + 100.0) * _NEAR_ODDS[kinds]), _SHORTLIST)
+    rows, shortlist = rows[:, : len(kinds)], round(_REPEATS * count)
+    _, best = ops.top_k(step(rows) / ((rows + 100.0) * _NEAR_ODDS[kinds]), shortlist)
     rows, kinds = pick(rows, best), gather(np.float32(kinds), best)
-    earlier = np.tri(_SHORTLIST, k=-1, dtype=np.float32)
+    earlier = np.tri(shortlist, k=-1, dtype=np.float32)
     repeats = ops.sum(same(column(rows), ops.expand_dims(rows, 1)) * earlier, axis=2)
     rows = rows * ops.relu(1.0 - repeats)
-    _, best = ops.top_k(step(rows), NEAR)  # Ties keep their order.
+    _, best = ops.top_k(step(rows), count)  # Ties keep their order.
     return Found(pick(rows, best), kinds=pick(kinds, best))
 
 

@@ -1,5 +1,7 @@
 """The gate over a word's candidates."""
 
+import functools
+
 import keras
 import numpy as np
 from keras import ops
@@ -7,7 +9,7 @@ from keras import ops
 from kerakd.base.alphabet import Alphabet
 from kerakd.base.text import MAX_CHARS
 from kerakd.lexicon.layers import identity
-from kerakd.lexicon.layers.candidates import NEAR, Found
+from kerakd.lexicon.layers.candidates import Found
 from kerakd.lexicon.layers.lexicon import Lexicon
 from kerakd.lexicon.tables.probes import Kind
 from kerakd.ops.linear import Linear
@@ -21,6 +23,7 @@ _DRIFT = 2  # How far a pair of letters may move and still count as shared.
 _MIXED = 4  # Decoding a vector costs more than scoring it, so only the best few are used.
 _ABSENT = -1e4
 _EDIT_FEATURES = _PAIR_DIM + 1 + _CONTEXT + 1 + Kind.PREFIX  # What `_edits` returns.
+_ACCENT_FEATURES = 3
 
 SUGGEST_ABOVE = 0.25
 """The chance of a typo above which a correction is suggested."""
@@ -50,6 +53,8 @@ class LexiconGate(keras.layers.Layer):
             which was never taught that a word may be no typo, and so has no doubts.
         trigram_length: Of the part that its letter trigrams give a word that is no typo.
             It is up to twice that if no known part explains the word.
+        near: How many near spellings are scored.
+        accents: Whether they are also scored on how their accents differ from the word's.
     """
 
     def __init__(
@@ -59,18 +64,20 @@ class LexiconGate(keras.layers.Layer):
         feature_dim: int,
         letters: str = "",
         trigram_length: float = 0.0,
+        near: int = 6,
+        accents: bool = False,
         **kwargs: object,
     ):
         super().__init__(**kwargs)
         self._alphabet, self._trigram_length = alphabet, trigram_length
-        self._has_doubts = bool(letters)
+        self._has_doubts, self._near, self._accents = bool(letters), near, accents
         self._class_of = _letter_classes(alphabet, letters)
         classes = self._classes = int(self._class_of.max()) + 1
         small = keras.initializers.RandomNormal(stddev=0.1)
         self.letters = self.add_weight((classes, 1, _PAIR_DIM), small, name="letters")
         self.pairs = self.add_weight((classes, classes, _PAIR_DIM), small, name="pairs")
         self.context = Linear(3 * _CONTEXT, use_bias=False, name="context")
-        self.score_near = _scorer(3 + _EDIT_FEATURES, 1, "score_near")
+        self.score_near = _scorer(3 + _EDIT_FEATURES + _ACCENT_FEATURES * accents, 1, "score_near")
         self.score_part = _scorer(2 * _CONTEXT + 4, 2, "score_part")
         self.score_none = Linear(1, name="score_none")
         self.context.build((None, None, state_dim))
@@ -92,7 +99,7 @@ class LexiconGate(keras.layers.Layer):
         Returns:
             The `prediction`, `vector` and `literal` vector, `(batch, dim)`; the pooling `weight`
             and the chance of a `typo`, `(batch,)`; and the candidates' `rows` and `shares`, which
-            start with `NEAR` near spellings. `logits` has one more column, the last, for none.
+            start with the near spellings. `logits` has one more column, the last, for none.
         """
         is_code = ops.max(gather(self._alphabet.marks_code, ids), axis=1, keepdims=True)
         rows, logits, affixes = self._score(lexicon, ids, is_code, states)
@@ -109,7 +116,7 @@ class LexiconGate(keras.layers.Layer):
             return identity.add(vector, part)
 
         best, weights, none = _choose(logits, none_logit)  # (batch, _MIXED) twice, and (batch, 1)
-        is_near = step(NEAR - floats(best))
+        is_near = step(self._near - floats(best))
         typo = ops.sum(weights * is_near, axis=1, keepdims=True)
         trust, kept, kept_none = typo, weights, none
         if self._has_doubts:
@@ -121,13 +128,13 @@ class LexiconGate(keras.layers.Layer):
         discounts = 1.0 - lexicon.store.pooling_weights(pick(rows, best))
         places = np.arange(rows.shape[1], dtype=np.float32)
         shares = ops.sum(column(kept) * same(column(floats(best)), places), axis=1)
-        literal = blend(*_choose(logits + _ABSENT * np.float32(places < NEAR), none_logit))
+        literal = blend(*_choose(logits + _ABSENT * np.float32(places < self._near), none_logit))
         return {
             "prediction": blend(best, weights, none),
             "vector": set_apart(blend(best, kept, kept_none), is_code, 1.0 - trust + kept_none),
             "literal": set_apart(literal, 1.0, 2.0),
             "weight": 1.0 - ops.sum(kept * is_near * discounts, axis=1),
-            "typo": typo[:, 0] if self._has_doubts else ops.max(shares[:, :NEAR], axis=1),
+            "typo": typo[:, 0] if self._has_doubts else ops.max(shares[:, : self._near], axis=1),
             "rows": rows,
             "shares": shares,
             "logits": ops.concatenate([logits, none_logit], 1),
@@ -136,7 +143,7 @@ class LexiconGate(keras.layers.Layer):
     def explain(self, lexicon: Lexicon, mixed: Outputs) -> Outputs:
         """Returns the outputs that tell a caller what `mix` chose."""
         rows, shares = mixed["rows"], mixed["shares"]
-        likeliest = pick(rows, ops.top_k(mixed["logits"][:, :NEAR], 1)[1])[:, 0]
+        likeliest = pick(rows, ops.top_k(mixed["logits"][:, : self._near], 1)[1])[:, 0]
         meant = likeliest * ops.cast(mixed["typo"] > SUGGEST_ABOVE, "int32")
         spelt, _ = lexicon.spellings.spell(meant, MAX_CHARS)
         codes = gather(self._alphabet.code_points, ops.cast(spelt, "int32"))
@@ -154,7 +161,7 @@ class LexiconGate(keras.layers.Layer):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Returns the candidates' rows, logits and affix weights, all `(batch, candidates)`."""
         own = lexicon.spellings.find(ids)
-        near, parts = lexicon.index.search(ids, own, lexicon.spellings.count)
+        near, parts = lexicon.index.search(ids, own, lexicon.spellings.count, self._near)
         length = ops.sum(step(floats(ids)), axis=1, keepdims=True)  # (batch, 1)
         spelt, near_length = lexicon.spellings.spell(
             ops.cast(near.rows, "int32"), ids.shape[1] + _LONGER_BY
@@ -166,19 +173,20 @@ class LexiconGate(keras.layers.Layer):
 
         at_edit, at_start, at_end = ops.split(self.context(states), 3, axis=-1)
         edits = [longer_by, near_length * 0.25 - 2.0, *self._edits(ids, spelt, near, at_edit)]
-        near_logits = self.score_near(ops.concatenate([rarity[:, :NEAR], *edits], -1))
+        edits += _accents(self._alphabet, ids, spelt) if self._accents else []
+        near_logits = self.score_near(ops.concatenate([rarity[:, : self._near], *edits], -1))
         spans = _spans(parts, length, at_start, at_end)
         part_logits, affixes = ops.split(
-            self.score_part(ops.concatenate([rarity[:, NEAR:], *spans], -1)), 2, axis=-1
+            self.score_part(ops.concatenate([rarity[:, self._near :], *spans], -1)), 2, axis=-1
         )
         logits = ops.squeeze(ops.concatenate([near_logits, part_logits], axis=1), -1)
-        affixes = ops.pad(ops.sigmoid(ops.squeeze(affixes, -1)), [(0, 0), (NEAR, 0)])
+        affixes = ops.pad(ops.sigmoid(ops.squeeze(affixes, -1)), [(0, 0), (self._near, 0)])
         return rows, logits + _ABSENT * (1.0 - step(found)), affixes
 
     def _edits(self, ids: Tensor, spelt: Tensor, near: Found, context: Tensor) -> list[Tensor]:
-        """Describes how each near spelling differs from the word: `(batch, NEAR, features)`."""
+        """Describes how each near spelling differs from the word: `(batch, near, features)`."""
         word = ops.expand_dims(ops.pad(floats(ids), [(0, 0), (0, _LONGER_BY)]), 1)
-        letters = ops.concatenate([word, spelt], axis=1)  # (batch, 1 + NEAR, width + _LONGER_BY)
+        letters = ops.concatenate([word, spelt], axis=1)  # (batch, 1 + near, width + _LONGER_BY)
         classes = gather(self._class_of, ops.cast(letters, "int32"))
         # One product pairs each letter with the one before, faster than two padded copies do.
         shape = letters.shape[2], letters.shape[2] + 1
@@ -187,13 +195,13 @@ class LexiconGate(keras.layers.Layer):
         # The pairs that both have cancel, and leave an embedding of the edit itself.
         table = ops.reshape(self.pairs + self.letters, (-1, _PAIR_DIM))
         bags = ops.sum(gather(table, ops.cast(pairs, "int32")), axis=2)
-        edit = bags[:, 1:] - bags[:, :1]  # (batch, NEAR, _PAIR_DIM)
+        edit = bags[:, 1:] - bags[:, :1]  # (batch, near, _PAIR_DIM)
 
         ours, theirs = ops.pad(pairs[:, :1], [(0, 0), (0, 0), (_DRIFT, _DRIFT)]), pairs[:, 1:]
         gaps = theirs  # Becomes zero on padding, and wherever the word has the same pair nearby.
         for shift in range(2 * _DRIFT + 1):
             gaps = gaps * (theirs - ours[:, :, shift : shift + shape[1]])
-        changed = step(ops.abs(gaps))  # (batch, NEAR, pairs)
+        changed = step(ops.abs(gaps))  # (batch, near, pairs)
         return [
             edit,
             ops.sum(edit * edit, axis=2, keepdims=True) * 0.25,
@@ -216,6 +224,19 @@ def _letter_classes(alphabet: Alphabet, letters: str) -> np.ndarray:
     classes = np.array([0] + [1] * (alphabet.size - 1), np.float32)
     classes[alphabet.table[list(map(ord, letters))]] = np.arange(2, len(letters) + 2)
     return classes[alphabet.unaccented]
+
+
+def _accents(alphabet: Alphabet, ids: Tensor, spelt: Tensor) -> list[Tensor]:
+    """Counts the word's accents and each near spelling's, and says if they are the same ones.
+
+    People drop accents but seldom add one, so `remarqué` is likelier for `rearqué` than `remarque`.
+    """
+    numbers = np.arange(alphabet.size, dtype=np.float32)
+    table = numbers * (alphabet.unaccented != numbers)
+    ours, theirs = gather(table, ops.expand_dims(ids, 1)), gather(table, ops.cast(spelt, "int32"))
+    total = functools.partial(ops.sum, axis=2, keepdims=True)
+    count = total(step(theirs))  # (batch, near, 1)
+    return [count, count - total(step(ours)), same(total(theirs), total(ours))]
 
 
 def _spans(parts: Found, length: Tensor, at_start: Tensor, at_end: Tensor) -> list[Tensor]:

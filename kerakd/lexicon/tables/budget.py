@@ -24,6 +24,10 @@ class Tiers(NamedTuple):
     rare_share: float = 0.0
     index_bytes: float = 24.0
 
+    def rare_words(self, room: float) -> int:
+        """Returns the most rare words that a lexicon of `room` bytes may hold."""
+        return int(self.rare_share * room / rare.COST)
+
 
 def tiers_of(config: StudentConfig) -> Tiers:
     """Returns a run's tiers. Pointers are too rough to stand in for a teacher's own table."""
