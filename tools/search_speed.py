@@ -9,6 +9,7 @@ MiniLM runs in float32 and embeds only a sample of the texts, since its cost is 
 
 import concurrent.futures
 import dataclasses
+import gc
 import multiprocessing
 import random
 import re
@@ -27,6 +28,7 @@ from tools.search_benchmark import read_cells
 from tools.search_peers import MINILM, K
 
 QUERIES = 300
+BUILDS = 5  # Of which the median counts.
 SAMPLE_CHARS = 40_000
 TURN = 30  # Queries that one side answers before the other has its turn.
 
@@ -56,9 +58,12 @@ def opened(model):
 
 def race(model, minilm, texts, queries):
     """Returns the cells for one collection: our time and the ratio, to build and for a query."""
-    build, index = timed(opened(model).index, texts)
-    sample = texts[:: max(sum(map(len, texts)) // SAMPLE_CHARS, 1)]
-    their_build, vectors = timed(minilm, sample)
+    sample, builds = texts[:: max(sum(map(len, texts)) // SAMPLE_CHARS, 1)], []
+    for _ in range(BUILDS):
+        build, index = timed(opened(model).index, texts)
+        their_build, vectors = timed(minilm, sample)
+        builds.append((build, their_build))
+    build, their_build = np.median(builds, axis=0)
     table = np.resize(vectors, (len(texts), vectors.shape[1]))
 
     def ask(search, some):
@@ -123,6 +128,7 @@ def main(argv):
     torch.set_num_threads(1)
     minilm = SentenceTransformer(MINILM.removeprefix("hf:"), device="cpu").encode
     minilm(products[:64])
+    gc.freeze()  # Or else whichever side sets off a collection pays for a walk through PyTorch.
     cases = [(products[:100], "titles", asked), (products, "titles", asked)]
     with threadpool_limits(1):
         races = [

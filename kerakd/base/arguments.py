@@ -11,8 +11,6 @@ _PLAIN = frozenset([str])
 def as_strings(items: Iterable[str]) -> list[str]:
     """Returns a list, generator, array or column of strings as a list of plain strings."""
     if type(items) is list:
-        if len(items) == 1 and type(items[0]) is str:  # The commonest call, and the shortest.
-            return items
         listed = items
     elif isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise InputError(f"Expected a list of strings; got one {type(items).__name__}.")

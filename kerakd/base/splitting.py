@@ -3,9 +3,10 @@
 (C++), l'homme  --units-->  ( C + + ) ,  l ' homme  --longest known run-->  C++  l'  homme
 """
 
+import bisect
 import functools
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from itertools import filterfalse
 from typing import Any
 
@@ -47,8 +48,8 @@ class Splitter:
             if text.isalnum():
                 return [text]
             word = text[:-1]
-            if word.isalnum() and text[-1] in self._marks and self._fold(text) not in self._words:
-                return [word]
+            if word.isalnum() and text[-1] in self._marks:
+                return [text if self._fold(text) in self._known.words else word]
         return (word for piece in self._piece.finditer(text) for word in self._cut(piece[0]))
 
     def _cut(self, piece: str) -> Iterator[str]:
@@ -56,14 +57,14 @@ class Splitter:
         if unit(piece, 0).end() == size and piece not in marks:
             yield piece
             return
-        words, prefixes, folded = self._words, self._prefixes, self._fold(piece)
+        known, folded = self._known, self._fold(piece)
         start = 0
         while start < size:
             end = first = unit(piece, start).end()
-            longest = end if folded[start:end] in words else 0
-            while end < size and folded[start:end] in prefixes:
+            longest = end if folded[start:end] in known.words else 0
+            while end < size and known.goes_on(folded[start:end]):
                 end = unit(piece, end).end()
-                if folded[start:end] in words:
+                if folded[start:end] in known.words:
                     longest = end
             if not longest and piece[start] not in marks:
                 longest = first
@@ -78,24 +79,28 @@ class Splitter:
             start = longest or first
 
     @functools.cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        letter = f"(?!{self._unspaced})[^{self._mark_class}]"
-        return re.compile(f"{self._unspaced}|(?:{letter})++|.", re.DOTALL)
-
-    @functools.cached_property
     def _unit(self) -> Callable[[str, int], Any]:
         """Matches the unit that starts at a place, as one always does."""
-        return self._pattern.match
+        letter = f"(?!{self._unspaced})[^{self._mark_class}]"
+        return re.compile(f"{self._unspaced}|(?:{letter})++|.", re.DOTALL).match
 
     @functools.cached_property
-    def _words(self) -> set[str]:
-        words = set(self._vocabulary())
-        words -= self._marks
-        return words
+    def _known(self) -> "_KnownWords":
+        return _KnownWords(self._vocabulary(), self._marks)
 
-    @functools.cached_property
-    def _prefixes(self) -> set[str]:
-        """The runs of units that begin a known word, so that a search ends early."""
-        words = self._vocabulary()  # Read in their own order, they are near each other in memory.
-        compound = {*filterfalse(str.isalnum, words), *filterfalse(str.isascii, words)}
-        return {word[: unit.start()] for word in compound for unit in self._pattern.finditer(word)}
+
+class _KnownWords:
+    """A lexicon's words, but for lone marks."""
+
+    def __init__(self, words: Collection[str], marks: Set[str]):
+        self.words = dict.fromkeys(words)  # The garbage collector would walk through a set.
+        for mark in marks:
+            self.words.pop(mark, None)
+        # Only these can have several units.
+        compounds = {*filterfalse(str.isalnum, words), *filterfalse(str.isascii, words)}
+        self._compounds = sorted(compounds)
+
+    def goes_on(self, run: str) -> bool:
+        """Returns whether a run of units may begin a longer word, so that a search ends early."""
+        after = bisect.bisect(self._compounds, run)
+        return after < len(self._compounds) and self._compounds[after].startswith(run)

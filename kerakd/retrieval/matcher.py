@@ -6,6 +6,7 @@ The web and Android hosts have the same constants, and export/golden-search.json
 """
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -117,11 +118,12 @@ class Matcher:
 
     def _expand(self, typed: list[str]) -> Iterator[Term]:
         """Yields the term of each word by itself, wherever it stands in a query."""
-        vocabulary, stored = self.vocabulary, self._encoder.stored(typed).tolist()
-        vectors, weights = self._encoder.weighted(typed)
-        neighbours = vocabulary.near_in_meaning(vectors, COSINE_REAL, NEIGHBOURS)
-        for given, real, weight, near in zip(typed, stored, weights, neighbours, strict=True):
-            word = spelling.fold(given)
+        vocabulary, words = self.vocabulary, list(map(spelling.fold, typed))
+        stored, vectors, weights = vocabulary.describe(typed)
+        floors = list(map(self._floor, words, stored))
+        neighbours = vocabulary.near_in_meaning(vectors, floors, NEIGHBOURS)
+        described = zip(typed, words, stored, weights, floors, neighbours, strict=True)
+        for given, word, real, weight, floor, near in described:
             own = vocabulary.find(word)
             sure = real and own is not None  # No typo, then: `table` is not `cable`.
             found = [] if sure else list(self._alike(word, real))
@@ -129,10 +131,8 @@ class Matcher:
                 near = {
                     at: c for at, c in near.items() if not spelling.is_code(vocabulary.words[at])
                 }
-            if real or not spelling.is_code(word):
-                floor = COSINE_SURE if sure else COSINE_REAL if real else COSINE_UNKNOWN
-                rises = ((at, (cosine - floor) / (1 - floor)) for at, cosine in near.items())
-                found += [(at, MEANING * rise**CURVE) for at, rise in rises if rise > 0]
+            rises = ((at, (cosine - floor) / (1 - floor)) for at, cosine in near.items())
+            found += [(at, MEANING * rise**CURVE) for at, rise in rises if rise > 0]
             for form in (word, *spelling.plurals(word)):
                 if (at := vocabulary.find(form)) is not None:
                     found.append((at, 1.0 if at == own else PLURAL))
@@ -143,7 +143,13 @@ class Matcher:
                 if (last := vocabulary.find(rest)) is not None:
                     matches.append(Match(head, (last,), JOINED))
             # The root, because BM25 weighs a word by its rarity too.
-            yield Term(given, own, max(float(weight), 1e-6) ** 0.5, tuple(matches))
+            yield Term(given, own, max(weight, 1e-6) ** 0.5, tuple(matches))
+
+    def _floor(self, word: str, real: bool) -> float:
+        """Returns the cosine at which a word's matches by meaning start."""
+        if real:
+            return COSINE_REAL if self.vocabulary.find(word) is None else COSINE_SURE
+        return math.inf if spelling.is_code(word) else COSINE_UNKNOWN
 
     def _alike(self, word: str, real: bool) -> Iterator[tuple[int, float]]:
         """Yields the words that are spelt like `word`, once for each reason, with its strength."""

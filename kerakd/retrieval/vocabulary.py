@@ -11,6 +11,7 @@ from kerakd.base.metadata import Metadata
 from kerakd.base.text import MAX_CHARS
 from kerakd.retrieval import spelling
 from kerakd.retrieval.tables import Column, Lists
+from kerakd.retrieval.vectors import Vectors
 
 
 class WordEncoder(Protocol):
@@ -42,7 +43,9 @@ class Vocabulary:
         self.spellings: list[str] = []
         self.counts, self.stored = Column(np.int64), Column(bool)
         self._bigrams, self._sizes = Lists(), Column(np.int32)
-        self._vectors, self._embedded = Column(np.float32, encoder.metadata.dim), Column(np.int32)
+        self._vectors = Vectors(encoder.metadata.dim)
+        self._embedded, self._weights = Column(np.int32), Column(np.float32)  # For each vector.
+        self._vector_rows: dict[str, int] = {}  # By spelling.
 
     def find(self, word: str) -> int | None:
         """Returns a folded word's number, or None if no text holds it."""
@@ -61,14 +64,25 @@ class Vocabulary:
         np.add.at(self.counts.values, numbers, np.asarray(counts, np.int64))
         return numbers
 
-    def near_in_meaning(self, vectors: np.ndarray, floor: float, k: int) -> list[dict[int, float]]:
-        """Returns each vector's `k` nearest words with their cosines, if above `floor`."""
-        found, table, queries = [], self._vectors.values, unit(vectors)
-        # A matrix product first copies the table, which takes as long as three passes over it.
-        for cosines in map(table.dot, queries) if len(queries) < 4 else queries @ table.T:
-            near = np.flatnonzero(cosines > floor)
-            found.append(self._best(self._embedded.values[near], cosines[near], k))
-        return found
+    def describe(self, spellings: list[str]) -> tuple[list[bool], np.ndarray, list[float]]:
+        """Returns whether the model stores each word, its unit vector and its weight."""
+        vectors = np.empty((len(spellings), self._encoder.metadata.dim), np.float32)
+        weights, stored = np.empty(len(spellings)), np.empty(len(spellings), bool)
+        rows = np.array([self._vector_rows.get(word, -1) for word in spellings])
+        held, rows = rows >= 0, rows[rows >= 0]
+        vectors[held], weights[held] = self._vectors.exact.values[rows], self._weights.values[rows]
+        stored[held] = self._encoder.metadata.has_lexicon
+        if others := list(itertools.compress(spellings, ~held)):
+            found, weights[~held] = self._encoder.weighted(others)
+            vectors[~held], stored[~held] = unit(found), self._encoder.stored(others)
+        return stored.tolist(), vectors, weights.tolist()
+
+    def near_in_meaning(
+        self, vectors: np.ndarray, floors: Sequence[float], k: int
+    ) -> Iterator[dict[int, float]]:
+        """Yields each unit vector's `k` nearest words with their cosines, if above its floor."""
+        for rows, cosines in self._vectors.above(vectors, floors):
+            yield self._best(self._embedded.values[rows], cosines, k)
 
     def near_in_letters(self, word: str, floor: float, k: int) -> dict[int, float]:
         """Returns the `k` words of most overlap in bigrams (Dice's), if it is `floor` or more."""
@@ -112,6 +126,9 @@ class Vocabulary:
         self.stored.extend(stored)
         places = np.flatnonzero(stored | (not self._encoder.metadata.has_lexicon))
         if len(places):
-            vectors, _ = self._encoder.weighted([spellings[at] for at in places.tolist()])
+            chosen = [spellings[at] for at in places.tolist()]
+            vectors, weights = self._encoder.weighted(chosen)
+            self._vector_rows.update(zip(chosen, itertools.count(len(self._weights.values))))
             self._vectors.extend(unit(vectors))
             self._embedded.extend(first + places)
+            self._weights.extend(weights)

@@ -11,17 +11,18 @@ import numpy as np
 
 from kerakd.base import scripts, splitting, text
 from kerakd.base.arguments import as_count, as_strings
+from kerakd.base.graph import Graph, read_metadata
 from kerakd.base.metadata import Metadata
 from kerakd.runtime import morphs, offers
 from kerakd.runtime.cache import Cache
-from kerakd.runtime.graph import Graph, read_metadata
+from kerakd.runtime.piece_store import PieceStore
 from kerakd.runtime.pooling import Pooler
 from kerakd.runtime.router import Router
 from kerakd.runtime.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from kerakd.retrieval.index import TextIndex
-    from kerakd.runtime.shortlist import Int8Table
+    from kerakd.retrieval.shortlist import Int8Table
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
@@ -88,7 +89,9 @@ class Encoder:
         self.normalise, self._router, self._split = normalise, router, split
         self.threads, self.cache_words = threads, cache_words
         self._words = Cache(vectors, self.dim, cache_words)
-        self._pooler = Pooler(router, split, metadata, cache_words)
+        self._pooler = Pooler(
+            functools.partial(PieceStore, router, self._vocabulary, split, metadata, cache_words)
+        )
 
     def __reduce__(self) -> tuple:
         return type(self), (self.content, self.path, self.threads, self.cache_words)
@@ -116,6 +119,8 @@ class Encoder:
 
         Rows are scaled to length one if `embed`'s are. A text with no words gives a zero row.
         """
+        if type(texts) is list and len(texts) == 1 and type(texts[0]) is str:
+            return self._pooler.embed_one(texts[0])
         return self._pooler.embed(as_strings(texts))
 
     def most_similar(
@@ -273,7 +278,7 @@ class Encoder:
 
     @functools.cached_property
     def _table(self) -> "Int8Table":
-        from kerakd.runtime.shortlist import Int8Table  # Slow to import, and only needed here.
+        from kerakd.retrieval.shortlist import Int8Table  # Slow to import, and only needed here.
 
         words = self.vocabulary
         blocks = (words[start : start + _BATCH] for start in range(0, len(words), _BATCH))

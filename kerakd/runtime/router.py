@@ -12,11 +12,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kerakd.base import text
+from kerakd.base.graph import Graph, Outputs
 from kerakd.base.metadata import Metadata
-from kerakd.runtime.graph import Graph, Outputs
 
 # Rows per call: as many as stay in the processor's cache.
-_EMBED_BATCH, _COMPOSE_BATCH, _LOOKUP_BATCH = 32, 64, 256
+_EMBED_BATCH, _COMPOSE_BATCH, _RECALL_BATCH, _LOOKUP_BATCH = 32, 64, 64, 256
 _LEAST_LOOKUP = 8  # Rows. A sentence seldom has more new words, so one plan serves nearly all.
 _STORED_BLOCK = 4096  # Words to ask about at a time, since their vectors come too.
 _NOT_STORED, _POINTERS = 0, 2  # Values of `tier`.
@@ -37,7 +37,7 @@ class Router:
             next(call for call in calls if call[1] >= length)
             for length in range(text.MAX_CHARS + 1)
         ]
-        self._recall = f"recall_{self._width}", self._width, _LOOKUP_BATCH
+        self._recall = f"recall_{self._width}", self._width, _RECALL_BATCH
         self._gate, gate = self._network, (f"segment_{self._width}", self._width, _COMPOSE_BATCH)
         if gate[0] in graph.signatures:
             self._gate = [gate] * (self._width + 1) + self._network[self._width + 1 :]
@@ -46,15 +46,25 @@ class Router:
         """Returns vectors `(n, dim)` and weights `(n,)`. An empty word gets zeros."""
         tiers, vectors, weights = self._look_up(words, self._width)
         groups = collections.defaultdict(list)
-        for row, (word, tier) in enumerate(zip(words, tiers.tolist(), strict=True)):
-            if word and (tier == _NOT_STORED or len(word) > self._width):
-                groups[self._network[min(len(word), text.MAX_CHARS)]].append(row)
+        for row, (length, tier) in enumerate(zip(map(len, words), tiers.tolist(), strict=True)):
+            if length > self._width or (length and tier == _NOT_STORED):
+                groups[self._network[min(length, text.MAX_CHARS)]].append(row)
             elif tier == _POINTERS:
                 groups[self._recall].append(row)
         for call, rows in groups.items():
             for part, out in self._run(call, words, rows):
                 vectors[part], weights[part] = out["vector"], out["weight"]
         return vectors, weights
+
+    def weighted_beyond_core(self, word: str) -> tuple[np.ndarray, np.ndarray]:
+        """Returns `weighted([word])` for a word that is known not to be in the core, but sooner."""
+        if len(word) <= self._width and self._metadata.has_pointers:
+            out = self._graph.call(self._recall[0], text.pack([word], self._width))
+            if out["weight"][0]:
+                return out["vector"], out["weight"]
+        signature, width, _ = self._network[min(len(word), text.MAX_CHARS)]
+        out = self._graph.call(signature, text.pack([word], width))
+        return out["vector"], out["weight"]
 
     def boundaries(self, words: Sequence[str]) -> np.ndarray:
         """Returns the chance that a morph starts at each character, `(n, MAX_CHARS)`."""

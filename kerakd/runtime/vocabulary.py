@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from kerakd.base import text
-from kerakd.runtime.graph import Graph
+from kerakd.base.graph import Graph
 
 _BATCH = 1024
 
@@ -22,14 +22,19 @@ class Vocabulary:
 
     def hidden_rows(self) -> list[int]:
         """Returns the rows of the words that are not to be offered."""
-        return self._spelt[1]
+        return self._spelt[1]["hidden"]
+
+    def core(self) -> list[str]:
+        """Returns the words that have a vector of their own, or none if the file does not say."""
+        return list(map(self.words().__getitem__, self._spelt[1]["core"]))
 
     @functools.cached_property
-    def _spelt(self) -> tuple[tuple[str, ...], list[int]]:
-        words, hidden = list[str](), list[int]()
+    def _spelt(self) -> tuple[tuple[str, ...], dict[str, list[int]]]:
+        words, marked = list[str](), {"hidden": list[int](), "core": list[int]()}
         for start in range(0, self._size, _BATCH):
             rows = np.arange(start, min(start + _BATCH, self._size), dtype=np.int32)
             out = self._graph.call("spell", rows)
             words += text.unpack(out["codes"])
-            hidden += rows[out["hidden"] > 0].tolist() if "hidden" in out else []
-        return tuple(words), hidden
+            for mark in marked.keys() & out:
+                marked[mark] += rows[out[mark] > 0].tolist()
+        return tuple(words), marked

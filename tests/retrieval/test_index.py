@@ -293,3 +293,11 @@ def test_bad_input_is_refused_and_changes_nothing(shop, misuse):
     with pytest.raises(InputError):
         misuse(shop)
     assert len(shop) == len(SHOP)
+
+
+def test_a_large_index_finds_by_meaning_before_and_after_pickling(english):
+    index = english.index(
+        ["sofa", *(word for word in english.vocabulary[:4000] if word != "couch")]
+    )
+    for opened in index, pickle.loads(pickle.dumps(index)):
+        assert 0 in rows(opened, "couch ")

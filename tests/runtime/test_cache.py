@@ -30,12 +30,12 @@ def test_rows_are_right_and_stay_so_whatever_is_asked_later(calls, capacity):
 
 def test_a_key_is_computed_once_until_the_table_is_full():
     cache, computed = lengths_cache(3)
-    for keys in "aba", "cb", "ad", "da", "b":
+    for keys in "aba", "cb", "ad", "b", "b":
         cache.get(list(keys))
     assert computed == list("abcdb")
 
 
-@pytest.mark.parametrize("keys", [list("abcd"), ["x" * 1000]], ids=["many", "long"])
+@pytest.mark.parametrize("keys", [list("abcd"), ["x" * 5000]], ids=["many", "long"])
 def test_what_is_over_the_bound_is_not_kept(keys):
     cache, computed = lengths_cache(3)
     cache.get(keys)

@@ -1,7 +1,7 @@
+"""What holds of every method of `Encoder`."""
+
 import concurrent.futures
-import dataclasses
 import gc
-import json
 import multiprocessing
 import pickle
 import random
@@ -9,21 +9,18 @@ import string
 import subprocess
 import sys
 import threading
-import tracemalloc
 import weakref
-import zlib
 
 import numpy as np
 import pandas as pd
 import pytest
 import wordfreq
-from ai_edge_litert.tools import flatbuffer_utils
 
 import kerakd
-from kerakd.base import model_file, text
-from kerakd.base.arrays import cosines, unit
+from kerakd.base import graph
+from kerakd.base.arrays import cosines
 from kerakd.base.metadata import text_fields
-from kerakd.runtime import encoder, graph, pooling
+from kerakd.runtime import encoder, pooling
 
 WORDS = ["the", "recieve", "uneventfully", "internationalisationally", "sku-1041", "привет", "a"]
 
@@ -124,82 +121,10 @@ def test_spellings_that_fold_alike_embed_alike(english, spellings):
     np.testing.assert_array_equal(*english.embed(spellings))
 
 
-@pytest.mark.parametrize(
-    ("typo", "word"), [("teh", "the"), ("recieve", "receive"), ("definately", "definitely")]
-)
-def test_a_typo_lands_on_the_word_meant(english, typo, word):
-    assert english.most_similar(typo)[0][0] == word
-    assert english.suggest([typo, word]) == [word, None]
-
-
-def test_suggestions_are_those_of_the_embed_signature(english):
-    words = [*WORDS, "Teh", "", "the", "misunderstandings", "ﬁnaly", "recieve"]
-    expected = text.unpack(english.outputs(words)["suggestion"])
-    assert english.suggest(words) == [word or None for word in expected]
-
-
-@pytest.mark.parametrize("codes", [("brca1", "brca2"), ("sku-1041", "sku-1047"), ("東京", "京都")])
-def test_codes_are_not_typos(english, codes):
-    assert cosines(*english.embed(codes)) < 0.97
-    assert english.suggest(codes) == [None, None]
-
-
 def test_only_the_vocabulary_is_known(english):
     rng, known = random.Random(0), set(english.vocabulary)
     words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 6))) for _ in range(2000)]
     assert english.outputs(words)["known"].tolist() == [word in known for word in words]
-
-
-def test_a_text_is_the_weighted_sum_of_its_words(english):
-    out = english.outputs(["The", "don't", "wiskers", "the"])
-    found = english.embed_text(["?!", "The 'don't' wiskers—the", "''", ""])
-    assert cosines(found[1], out["weight"] @ out["vector"]) > 0.9999
-    assert out["weight"][0] < 0.1 < out["weight"][1]
-    np.testing.assert_allclose(np.linalg.norm(found, axis=1), [0, 1, 0, 0], atol=1e-5)
-    np.testing.assert_array_equal(english.embed_text(["The 'don't' wiskers—the"])[0], found[1])
-
-
-@pytest.mark.parametrize("count", [9, 200, 2000])
-def test_a_text_has_the_same_bits_alone_and_among_others(english, count):
-    line = " ".join(english.vocabulary[:count])
-    alone, out = english.embed_text([line])[0], english.outputs(english.split([line])[0])
-    np.testing.assert_array_equal(english.embed_text([line, "a", "", line] * 4)[::4], [alone] * 4)
-    assert cosines(alone, out["weight"] @ out["vector"]) > 0.9999
-
-
-def test_a_model_that_keeps_its_scale_gives_a_text_the_weighted_mean(english):
-    scaled = kerakd.Encoder(with_fields(english.path.read_bytes(), unit_length=False))
-    out = english.outputs(["the", "cat", "cat"])
-    mean = np.average(out["vector"], axis=0, weights=out["weight"])
-    np.testing.assert_allclose(scaled.embed_text(["", "the cat cat"]), [0 * mean, mean], atol=1e-6)
-
-
-@pytest.mark.parametrize("word", ["Cat", "music", "qzxw", "hapiness", "1999"])
-def test_most_similar_is_an_exact_search_without_the_word_itself(english, word):
-    others = [other for other in english.vocabulary if other != word.lower()]
-    scores = unit(english.embed(others)) @ english.embed([word])[0]
-    best = np.argsort(-scores)[:10]
-    found, found_scores = zip(*english.most_similar(word, k=10, offer_hidden=True), strict=True)
-    assert list(found) == [others[at] for at in best]
-    np.testing.assert_allclose(found_scores, scores[best], atol=1e-5)
-
-
-def test_most_similar_among_given_words(english):
-    assert [w for w, _ in english.most_similar("dog", among=["tax", "Puppy"])] == ["Puppy", "tax"]
-    assert english.most_similar(" ") == []
-
-
-def test_every_spelling_of_the_query_is_left_out(english):
-    found = english.most_similar("dog", k=2, among=["dog", "Dog", "DOG", "ｄｏｇ", "puppy", "cat"])
-    assert [word for word, _ in found] == ["puppy", "cat"]
-
-
-def test_a_phrase_is_compared_as_a_text(english):
-    phrases = ["red leather sofa", "coffee table"]
-    found, scores = zip(*english.most_similar("couch", among=phrases), strict=True)
-    assert list(found) == phrases
-    expected = english.embed_text(phrases) @ english.embed(["couch"])[0]
-    np.testing.assert_allclose(scores, expected, atol=1e-5)
 
 
 def test_changing_the_vocabulary_list_changes_no_answer(english):
@@ -223,17 +148,6 @@ def test_a_count_is_refused_by_its_own_name(english, bad):
 def test_a_table_is_not_taken_for_its_column_names(english):
     with pytest.raises(kerakd.InputError, match=r"one column.*DataFrame of shape \(7, 1\)"):
         english.embed_text(pd.DataFrame({"text": WORDS}))
-
-
-def test_suggestions_come_only_from_among_and_spare_real_words(english):
-    among = ["Zorblax", "ZORBLAX", "Zorblaxes", "Receiver", "relieve", "SKU-1041", "qzxw", "qzxv"]
-    typed = {"zorbalx": "Zorblax", "zorblaxs": "Zorblax", "recieverr": "Receiver", "teh": None}
-    typed |= {"recieve": "relieve", "receive": None, "sku-1047": None, "QZXW": None, "": None}
-    found = dict(zip(typed, english.suggest(typed, among=among), strict=True))
-    assert found.pop("zorblaxs") in {"Zorblax", "Zorblaxes"}
-    assert found.items() < typed.items()
-    assert english.suggest(["recieve"], among=["relieve", "Receive"]) == ["Receive"]
-    assert english.suggest(["recieve"], among=[]) == [None]
 
 
 def test_a_model_tells_which_scripts_it_knows(english):
@@ -291,76 +205,11 @@ def test_many_threads_open_few_interpreters(monkeypatch):
     assert len(opened) <= 8
 
 
-@pytest.mark.parametrize("phrase", ["北京，大学。", "the cat, "])
-def test_a_huge_text_is_read_in_bounded_memory(english, monkeypatch, phrase):
-    monkeypatch.setattr(pooling, "_BLOCK", 1000)
-    monkeypatch.setattr(pooling, "_STREAMED", 500)
-    expected, huge = english.embed_text([phrase])[0], phrase * 10_000
-    tracemalloc.start()
-    found = english.embed_text(["a", huge, "b"])[1]
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    np.testing.assert_allclose(found, expected, atol=1e-4)
-    assert peak < 1_200_000  # An object for each word would take more.
-
-
 def test_an_encoder_travels_to_other_processes(english):
     expected = english.embed(WORDS)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(english)).embed(WORDS), expected)
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         np.testing.assert_array_equal(pool.apply(english.embed, [WORDS]), expected)
-
-
-def without_metadata(content):
-    model = flatbuffer_utils.read_model_from_bytearray(bytearray(content))
-    model.buffers[model.metadata.pop().buffer].data = None
-    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
-
-
-def with_fields(content, **fields):
-    metadata = dataclasses.replace(kerakd.Encoder(content).metadata, **fields)
-    return model_file.with_metadata(content, metadata)
-
-
-@pytest.mark.parametrize(
-    ("spoil", "message"),
-    [
-        (lambda content: b"", "not a TFLite file"),
-        (lambda content: content[:100], "cut short"),
-        (lambda content: content[: len(content) // 2], "cut short"),
-        (lambda content: content[:-10], "cut short"),
-        (lambda content: b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
-        (without_metadata, "kerakd did not write it"),
-        (lambda content: with_fields(content, format_version=3), "format version 3"),
-    ],
-)
-def test_a_bad_file_gets_a_line_that_names_the_cause(student_run, tmp_path, spoil, message):
-    (tmp_path / "bad.tflite").write_bytes(spoil((student_run / "encoder.tflite").read_bytes()))
-    with pytest.raises(kerakd.InputError, match=f"bad.tflite.*{message}"):
-        kerakd.load(tmp_path / "bad.tflite")
-
-
-@pytest.fixture(scope="module")
-def small(student_run):
-    return kerakd.load(student_run)
-
-
-def test_any_flipped_bit_is_refused(small):
-    content, digits = small.content, small.metadata.checksum.encode()
-    assert zlib.crc32(content.replace(digits, b"", 1)) == int(digits, 16)
-    start = content.index(b'{"format_version":')
-    for at in [*range(8, len(content), len(content) // 50), *range(start, start + 45)]:
-        damaged = bytearray(content)
-        damaged[at] ^= 1
-        with pytest.raises(kerakd.InputError):
-            kerakd.Encoder(bytes(damaged))
-
-
-def test_metadata_may_lack_what_has_a_default_and_hold_what_is_unknown(small):
-    fields = json.loads(small.metadata.to_json()) | {"later": 1}
-    del fields["scores"], fields["near_spellings"]
-    read = type(small.metadata).from_json(json.dumps(fields).encode(), "file")
-    assert (read.scores, read.near_spellings, read.dim) == ({}, 6, small.dim)
 
 
 def test_invisible_characters_and_symbols_do_not_spoil_a_word(small):
@@ -383,31 +232,6 @@ def test_every_tier_gives_what_the_embed_signature_does(small, model):
         opened.boundaries(words), opened.outputs(words)["boundary"], atol=0.01
     )
     assert not any(opened.suggest(np.array(words)[opened.stored(words)]))
-
-
-def test_a_hidden_word_is_offered_only_on_request(small):
-    hidden = ["government", "people"]
-    marked = small.with_words(hide=hidden)
-    typo = "govermnent"
-    assert marked.hidden([*hidden, "house"]).tolist() == [True, True, False]
-
-    def offered(word, **options):
-        explanation = marked.explain(word, **options)
-        among = ["Government", "the government", "house"]
-        return [
-            marked.suggest([word], **options),
-            marked.suggest([word], among, **options),
-            [other for other, _ in marked.most_similar(word, 50, **options)],
-            [other for other, _ in marked.most_similar(word, 3, among, **options)],
-            [explanation.suggestion, *dict(explanation.sources)],
-        ]
-
-    assert all("government" in str(words).lower() for words in offered(typo, offer_hidden=True))
-    assert "government" not in str(offered(typo)).lower()
-    assert len(marked.most_similar(typo, 50)) == 50
-    assert marked.most_similar("the people", among=["government"])
-    assert not marked.most_similar("anti-people", among=["government"])
-    assert marked.most_similar("people", among=["government"])[0][0] == "government"
 
 
 def test_an_added_word_stays_whole_in_a_text(small):

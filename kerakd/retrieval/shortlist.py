@@ -11,7 +11,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from kerakd.base.arrays import unit
-from kerakd.runtime.graph import Graph
+from kerakd.base.graph import Graph
 
 _LEVELS = 127
 
@@ -36,13 +36,17 @@ class Int8Table:
 
         The rows in `without` are not counted, and not returned.
         """
-        cosines = self._graph.call("product", query[None])["cosines"][0]
+        [cosines], [error] = self.cosines(query[None])
         cosines[list(without)] = -np.inf
         place = max(len(cosines) - k, 0)
-        # LiteRT rounds each number of the query by at most half a step.
-        query_error = len(query) ** 0.5 * np.abs(query).max() / _LEVELS / 2
-        error = self._error + query_error * (1 + self._error)
-        return np.flatnonzero(cosines > np.partition(cosines, place)[place] - 2 * error - 1e-6)
+        return np.flatnonzero(cosines > np.partition(cosines, place)[place] - 2 * error)
+
+    def cosines(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Returns unit vectors' cosines `(queries, rows)`, and how far each query's may be off."""
+        # LiteRT rounds each number of a query by at most half a step.
+        query_errors = np.abs(queries).max(axis=1) * (queries.shape[1] ** 0.5 / _LEVELS / 2)
+        errors = query_errors * (1 + self._error) + (self._error + 1e-6)
+        return self._graph.call("product", queries)["cosines"], errors
 
 
 def _round(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

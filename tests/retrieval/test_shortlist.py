@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kerakd.base.arrays import unit
-from kerakd.runtime.shortlist import Int8Table
+from kerakd.retrieval.shortlist import Int8Table
 
 SHAPES = {
     "spread": lambda noise: noise,

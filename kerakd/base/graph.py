@@ -52,7 +52,7 @@ class Graph:
     """
 
     def __init__(self, content: bytes, source: str, threads: int):
-        self._content, self._threads = content, threads
+        self._content, self._source, self._threads = content, source, threads
         self._idle = queue.SimpleQueue[dict[str, tuple[SignatureRunner, str]]]()
         self._spare = threading.Semaphore(_MOST_INTERPRETERS - 1)
         try:
@@ -61,6 +61,9 @@ class Graph:
             raise _damaged(source) from None
         self.signatures = frozenset(runners)
         self._idle.put(runners)
+
+    def __reduce__(self) -> tuple:
+        return type(self), (self._content, self._source, self._threads)
 
     def call(self, signature: str, inputs: np.ndarray) -> Outputs:
         """Returns a signature's outputs. A batch size other than the last costs a new plan."""

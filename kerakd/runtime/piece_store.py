@@ -1,0 +1,125 @@
+"""Keeps what each piece of a text adds to the text's vector: `weight * vector` of its words.
+
+Pieces and words are held alike, by their bytes, and `Dog,` shares the row of `dog`. A word that is
+not plain letters and digits might be cut otherwise if it were a piece, so its key starts with a
+space, as no piece does.
+
+New words cost least in a batch, but a stream of sentences brings them one or two at a time. So once
+a stream is under way, the store fetches all the common words together: the file's core.
+"""
+
+import collections
+import itertools
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from kerakd.base.metadata import Metadata
+from kerakd.runtime.cache import Store
+from kerakd.runtime.pieces import PieceIndex
+from kerakd.runtime.router import Router
+from kerakd.runtime.sums import sum_rows
+from kerakd.runtime.vocabulary import Vocabulary
+
+_STREAM = 64  # The calls with new pieces that make a stream.
+_BLOCK = 2048  # Words of the core to fetch at a time.
+_STREAMED = 2**16  # Words to take at a time from a huge text.
+
+
+class PieceStore(Store[bytes]):
+    """The rows of pieces. They have a further column for the weight, if sums are divided by it."""
+
+    __slots__ = ("_adds", "_fold", "_has_core", "_idle", "_router", "_split", "_vocabulary", "dim")
+
+    def __init__(
+        self,
+        router: Router,
+        vocabulary: Vocabulary,
+        split: Callable[[str], Iterable[str]],
+        metadata: Metadata,
+        capacity: int,
+    ):
+        super().__init__(metadata.dim + (not metadata.unit_length), capacity)
+        self._router, self._vocabulary, self._split = router, vocabulary, split
+        self.dim, self._fold = metadata.dim, bytes if metadata.cased else bytes.lower
+        self._adds, self._has_core = 0, False
+        self._idle = collections.deque[PieceIndex](maxlen=1)
+
+    def add(self, pieces: list[bytes]) -> np.ndarray:
+        """Adds together the pieces that it lacks, and returns the rows of all."""
+        if new := self.lacking(pieces):
+            self._adds += 1
+            if self._adds == _STREAM:
+                self._add_core()
+            words, others = list[bytes](), dict[bytes, bytes]()
+            for piece in new:
+                words += (keys := self._keys_of(piece))
+                if keys != [piece]:
+                    others[piece] = b"\n".join(keys)  # Many lists would keep the collector busy.
+            self._add_words(self.lacking(words))
+            for piece, joined in others.items():
+                self._add_sum(piece, joined.splitlines())
+        return self.find(pieces)
+
+    def add_texts(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the rows of all the texts' pieces, and how many each text has."""
+        try:
+            index = self._idle.pop()
+        except IndexError:  # There is none yet, or another thread has it.
+            index = PieceIndex()
+        found = index.rows(texts, self.add)
+        self._idle.append(index)
+        return found
+
+    def sum_unkept(self, text: str) -> np.ndarray:
+        """Returns the sum of the rows of a text of any length, in bounded memory."""
+        words, total = iter(self._split(text)), np.zeros(self.table.shape[1], np.float32)
+        while counts := collections.Counter(itertools.islice(words, _STREAMED)):
+            rows = self._rows(*self._router.weighted(list(counts)))
+            total += np.fromiter(counts.values(), np.float32) @ rows
+        return total
+
+    def __missing__(self, piece: bytes) -> int:
+        """Adds a piece by itself, if it is one of the few that the core left out."""
+        if not (self._has_core and self.room > 0 and piece.isascii()):
+            raise KeyError(piece)
+        for key in (keys := self._keys_of(piece)):
+            if key not in self:  # ASCII keys are folded, so this word is not in the core.
+                vector, weight = self._router.weighted_beyond_core(key.decode().lstrip(" "))
+                self.append(key, self._rows(vector, weight))
+        if keys != [piece]:
+            self._add_sum(piece, keys)
+        return self[piece]
+
+    def _add_core(self) -> None:
+        core = self._vocabulary.core()
+        if 0 < 2 * len(core) <= self.capacity:
+            for start in range(0, len(core), _BLOCK):
+                words = core[start : start + _BLOCK]
+                self.extend(self._keys(words), self._rows(*self._router.weighted(words)))
+            self._has_core = True
+
+    def _add_words(self, keys: list[bytes]) -> None:
+        if keys:
+            lines = b"\n".join(keys).replace(b" ", b"").decode("utf-8", "surrogatepass")
+            self.extend(keys, self._rows(*self._router.weighted(lines.split("\n"))))
+
+    def _add_sum(self, piece: bytes, keys: list[bytes]) -> None:
+        if len(keys) == 1:
+            self.share(piece, keys[0])
+        else:
+            rows = self.find(keys)
+            self.append(piece, sum_rows(self.table, rows))
+
+    def _keys_of(self, piece: bytes) -> list[bytes]:
+        if piece.isalnum():
+            return [self._fold(piece)]
+        return self._keys(self._split(piece.decode("utf-8", "surrogatepass")))
+
+    def _keys(self, words: Iterable[str]) -> list[bytes]:
+        keys = self._fold("\n".join(words).encode("utf-8", "surrogatepass")).splitlines()
+        return [key if key.isalnum() else b" " + key for key in keys]
+
+    def _rows(self, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        vectors *= weights[:, None]
+        return vectors if self.table.shape[1] == self.dim else np.column_stack([vectors, weights])

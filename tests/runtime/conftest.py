@@ -1,0 +1,8 @@
+import pytest
+
+import kerakd
+
+
+@pytest.fixture(scope="module")
+def small(student_run):
+    return kerakd.load(student_run)
