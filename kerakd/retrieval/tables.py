@@ -1,4 +1,4 @@
-"""Arrays that grow, so that adding a text costs the same in a large index as in a small one."""
+"""Arrays that grow, so that adding to a large one costs no more than adding to a small one."""
 
 import collections
 from collections.abc import Iterable

@@ -37,12 +37,14 @@ class Vectors:
         self, queries: np.ndarray, floors: Sequence[float]
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yields for each unit vector the rows whose cosine is above its floor, with cosines."""
+        table = self.exact.values
         for start in range(0, len(queries), _QUERIES):
             some = queries[start : start + _QUERIES]
             found = zip(some, floors[start:], *self._roughly(some), strict=False)
             for query, floor, rough, error in found:
                 (rows,) = (rough > floor - error).nonzero()
-                cosines = self.exact.values.take(rows, 0).dot(query)
+                many = len(rows) > len(table) / 4  # As in a model whose vectors are all alike.
+                cosines = table.dot(query)[rows] if many else table.take(rows, 0).dot(query)
                 yield rows[cosines > floor], cosines[cosines > floor]
 
     def _roughly(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -25,8 +25,6 @@ class Store(dict[Key, int]):
         room: Falls below zero when it holds more.
     """
 
-    __slots__ = ("_lock", "_used", "capacity", "room", "table")
-
     def __init__(self, width: int, capacity: int):
         self.table = np.empty((min(2 * capacity, _FIRST_SIZE), width), np.float32)
         self.capacity, self.room = capacity, capacity * (_ROW + _USUAL_KEY)

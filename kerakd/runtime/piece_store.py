@@ -22,14 +22,14 @@ from kerakd.runtime.sums import sum_rows
 from kerakd.runtime.vocabulary import Vocabulary
 
 _STREAM = 64  # The calls with new pieces that make a stream.
+_FEW = 4  # More new words than this in a text cost less together.
+_SINGLY = 64  # Words to add one by one, before looking again at how many a text brings.
 _BLOCK = 2048  # Words of the core to fetch at a time.
 _STREAMED = 2**16  # Words to take at a time from a huge text.
 
 
 class PieceStore(Store[bytes]):
     """The rows of pieces. They have a further column for the weight, if sums are divided by it."""
-
-    __slots__ = ("_adds", "_fold", "_has_core", "_idle", "_router", "_split", "_vocabulary", "dim")
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class PieceStore(Store[bytes]):
         super().__init__(metadata.dim + (not metadata.unit_length), capacity)
         self._router, self._vocabulary, self._split = router, vocabulary, split
         self.dim, self._fold = metadata.dim, bytes if metadata.cased else bytes.lower
-        self._adds, self._has_core = 0, False
+        self._adds, self._has_core, self._singly = 0, False, 0
         self._idle = collections.deque[PieceIndex](maxlen=1)
 
     def add(self, pieces: list[bytes]) -> np.ndarray:
@@ -56,7 +56,9 @@ class PieceStore(Store[bytes]):
                 words += (keys := self._keys_of(piece))
                 if keys != [piece]:
                     others[piece] = b"\n".join(keys)  # Many lists would keep the collector busy.
-            self._add_words(self.lacking(words))
+            words = self.lacking(words)
+            self._singly = _SINGLY if self._has_core and len(words) <= _FEW else 0
+            self._add_words(words)
             for piece, joined in others.items():
                 self._add_sum(piece, joined.splitlines())
         return self.find(pieces)
@@ -81,9 +83,12 @@ class PieceStore(Store[bytes]):
 
     def __missing__(self, piece: bytes) -> int:
         """Adds a piece by itself, if it is one of the few that the core left out."""
-        if not (self._has_core and self.room > 0 and piece.isascii()):
+        if not (self._singly > 0 and self.room > 0 and piece.isascii()):
             raise KeyError(piece)
-        for key in (keys := self._keys_of(piece)):
+        if len(keys := self._keys_of(piece)) > _FEW:
+            raise KeyError(piece)
+        self._singly -= 1
+        for key in keys:
             if key not in self:  # ASCII keys are folded, so this word is not in the core.
                 vector, weight = self._router.weighted_beyond_core(key.decode().lstrip(" "))
                 self.append(key, self._rows(vector, weight))
@@ -92,12 +97,12 @@ class PieceStore(Store[bytes]):
         return self[piece]
 
     def _add_core(self) -> None:
-        core = self._vocabulary.core()
-        if 0 < 2 * len(core) <= self.capacity:
+        core, room = self._vocabulary.core(), self.room
+        if 0 < len(core) <= self.capacity:
             for start in range(0, len(core), _BLOCK):
                 words = core[start : start + _BLOCK]
                 self.extend(self._keys(words), self._rows(*self._router.weighted(words)))
-            self._has_core = True
+            self._has_core, self.room = True, room  # It must not crowd out what was asked for.
 
     def _add_words(self, keys: list[bytes]) -> None:
         if keys:
@@ -118,7 +123,8 @@ class PieceStore(Store[bytes]):
 
     def _keys(self, words: Iterable[str]) -> list[bytes]:
         keys = self._fold("\n".join(words).encode("utf-8", "surrogatepass")).splitlines()
-        return [key if key.isalnum() else b" " + key for key in keys]
+        # Pieces that hold no word share the empty one, whose row is zeros.
+        return [key if key.isalnum() else b" " + key for key in keys or [b""]]
 
     def _rows(self, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
         vectors *= weights[:, None]

@@ -14,7 +14,7 @@ from numpy import array, fromiter  # Python cannot cache a look-up in a module w
 from kerakd.runtime.piece_store import PieceStore
 from kerakd.runtime.sums import GATHERED, ONES, sum_rows, sum_spans
 
-_BLOCK = 2**21  # Characters after which a block of whole texts ends, to bound the memory used.
+_BLOCK = 2**20  # Characters after which a block of whole texts ends, to bound the memory used.
 _OVERHEAD = 32  # The characters that a text counts for beside its own, since it takes a row.
 _SHORT = 2 * GATHERED  # Characters that can hold no more pieces than are gathered at once.
 _FLOAT, _INDEX = np.dtype(np.float32), np.dtype(np.intp)

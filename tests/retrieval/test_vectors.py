@@ -9,7 +9,7 @@ from kerakd.retrieval.vectors import Vectors
 def test_the_rows_above_a_floor_are_those_of_a_plain_product(parts):
     rng = np.random.default_rng(0)
     table, queries = (unit(rng.normal(size=(count, 24))) for count in (sum(parts), 40))
-    vectors, floors = Vectors(24), [0.3, 0.6, np.inf, 0.4] * 10
+    vectors, floors = Vectors(24), [0.3, 0.6, np.inf, 0.0] * 10
     for block in np.split(table, np.cumsum(parts)[:-1]):
         vectors.extend(block)
     found = vectors.above(queries, floors)

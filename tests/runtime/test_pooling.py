@@ -79,12 +79,38 @@ def test_a_stream_of_texts_gets_the_bits_of_a_batch(lines, student_run, model, c
         np.testing.assert_allclose(vector, unit(out["weight"] @ out["vector"]), atol=0.01)
 
 
-def test_after_a_stream_of_texts_no_common_word_needs_the_graph(lines, monkeypatch):
-    opened = kerakd.load()
-    for line in lines[:400]:
+@pytest.fixture
+def streaming(lines, monkeypatch):
+    """An encoder that has had a stream of texts, and the signatures that it calls from then on."""
+    opened, calls, call = kerakd.load(cache_words=30_000), [], graph.Graph.call
+    for line in lines[:100]:
         opened.embed_text([line])
-    monkeypatch.delattr(graph.Graph, "call")
+    monkeypatch.setattr(graph.Graph, "call", lambda *given: calls.append(given[1]) or call(*given))
+    return opened, calls
+
+
+def test_after_a_stream_of_texts_no_common_word_needs_the_graph(streaming):
+    opened, calls = streaming
     assert opened.embed_text(["The weather, sadly, isn't IMPROVING."]).any()
+    assert calls == []
+
+
+def test_the_common_words_leave_the_cache_its_whole_size(streaming):
+    opened, calls = streaming
+    texts = [" ".join(opened.vocabulary[20_000:40_000]), "and the rest"]
+    opened.embed_text(texts)
+    calls.clear()
+    opened.embed_text(texts)
+    assert calls == []
+
+
+@pytest.mark.parametrize("between", [" ", ","])
+def test_a_stream_of_texts_with_many_new_words_is_embedded_in_batches(streaming, between):
+    opened, calls = streaming
+    for start in 1000, 2000:
+        calls.clear()
+        opened.embed_text([between.join(f"qz{start + at}" for at in range(120))])
+    assert 0 < len(calls) < 5
 
 
 def test_threads_that_embed_batches_get_what_one_does(lines):

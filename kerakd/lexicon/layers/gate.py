@@ -227,7 +227,7 @@ def _letter_classes(alphabet: Alphabet, letters: str) -> np.ndarray:
 
 
 def _accents(alphabet: Alphabet, ids: Tensor, spelt: Tensor) -> list[Tensor]:
-    """Counts the word's accents and each near spelling's, and says if they are the same ones.
+    """Counts the word's accents and each near spelling's, and says if their ids add up alike.
 
     People drop accents but seldom add one, so `remarqué` is likelier for `rearqué` than `remarque`.
     """
