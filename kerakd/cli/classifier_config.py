@@ -34,7 +34,7 @@ class ClassifierConfig(RunConfig, DataOptions):
     balance: bool = option(False, "Take all labels as equally likely, however many texts each has.")
     saved_model: bool = option(True, "Also write a SavedModel, for servers.")
 
-    units: int = option(512, "How many features are looked for in each word.", low=2)
+    units: int = option(768, "How many features are looked for in each word.", low=2)
     dropout: float = option(0.3, "Dropout on a text's features.", low=0, high=0.99)
     noise: float = option(
         0.5, "The share of texts that are given typos or lose spaces in training.", low=0, high=1
@@ -43,7 +43,7 @@ class ClassifierConfig(RunConfig, DataOptions):
     epochs: int = option(0, "Passes over the texts; 0 to suit their number.", low=0)
     batch_size: int = option(64, "Texts per step, over all devices.", low=1)
     learning_rate: float = option(5e-3, "AdamW's peak rate.", low=1e-9)
-    weight_decay: float = option(0.5, "AdamW's weight decay.", low=0)
+    weight_decay: float = option(0.25, "AdamW's weight decay.", low=0)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -86,7 +86,7 @@ class Classifier(keras.Model):
         labels: list[str],
         dim: int,
         characters: str,
-        units: int = 512,
+        units: int = 768,
         dropout: float = 0.3,
         **kwargs: Any,
     ):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _WORD_BATCH, _TEXT_BATCH = 64, 256  # Rows per call to the graph.
 _PIECE = 256  # Words of one text to gather at a time, which bounds the memory used.
-_CACHE_SHARE = 4  # A word's features are about this many times as wide as its vector.
+_CACHE_SHARE = 6  # A word's features are about this many times as wide as its vector.
 
 _CACHES: weakref.WeakKeyDictionary[Any, Cache[str]] = weakref.WeakKeyDictionary()
 
