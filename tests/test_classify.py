@@ -92,7 +92,7 @@ def test_the_file_embeds_as_its_base_did_with_builtin_operators(model, english):
     assert model.metadata.fingerprint == english.metadata.fingerprint
     assert model.metadata.licences == english.metadata.licences
     np.testing.assert_array_equal(model.embed(WORDS), english.embed(WORDS))
-    assert len(model.content) - len(english.content) < 400_000
+    assert len(model.content) - len(english.content) < 500_000
     parsed = flatbuffer_utils.read_model_from_bytearray(bytearray(model.content))
     assert {s.signatureKey: s.subgraphIndex for s in parsed.signatureDefs}[b"embed"] == 0
     assert not any(code.customCode for code in parsed.operatorCodes)

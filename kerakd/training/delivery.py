@@ -28,7 +28,8 @@ from kerakd.training.run_folder import RunFolder
 STORED_WORDS = "vocabulary.txt"
 """The file of a run that lists its stored words, since the lexicon cannot spell the rare ones."""
 
-_SCORE_BYTES = 2_000  # Room for the scores, and for padding.
+_SCORE_BYTES = 2_000  # Room for the scores and padding, and for `_GROWTH`.
+_GROWTH = 1_000  # What a later version may add to a run's graph, and still keep its typo index.
 _LEAST_INDEX = 0.8  # The share of its planned size to which the typo index may be squeezed.
 _BLOCK = 10_000
 _PART_NAMES = {"store": "vectors", "spellings": "spellings", "index": "typo index"}
@@ -82,7 +83,7 @@ class Delivery:
         if spare + sizes["index"] < _SCORE_BYTES + 8 * student.alphabet.size:
             raise budget.too_small(0, metadata.vocabulary_size)
         # Another index puts other words at risk than the rare ones were chosen for.
-        if not 0 <= spare < (1 - _LEAST_INDEX) * sizes["index"]:
+        if not -_GROWTH <= spare < (1 - _LEAST_INDEX) * sizes["index"]:
             tables = building.with_index(tables, student.alphabet, sum(sizes.values()) + spare)
             student = student.with_lexicon(Lexicon.holding(tables))
             graph = model_file.with_tables(graph, tables)
