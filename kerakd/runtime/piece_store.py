@@ -26,6 +26,7 @@ _FEW = 4  # More new words than this in a text cost less together.
 _SINGLY = 64  # Words to add one by one, before looking again at how many a text brings.
 _BLOCK = 2048  # Words of the core to fetch at a time.
 _STREAMED = 2**16  # Words to take at a time from a huge text.
+_NO_WORD = b" "
 
 
 class PieceStore(Store[bytes]):
@@ -112,6 +113,10 @@ class PieceStore(Store[bytes]):
     def _add_sum(self, piece: bytes, keys: list[bytes]) -> None:
         if len(keys) == 1:
             self.share(piece, keys[0])
+        elif not keys:  # All that hold no word share a row.
+            if _NO_WORD not in self:
+                self.append(_NO_WORD, np.zeros(1, np.float32))
+            self.share(piece, _NO_WORD)
         else:
             rows = self.find(keys)
             self.append(piece, sum_rows(self.table, rows))
@@ -123,8 +128,7 @@ class PieceStore(Store[bytes]):
 
     def _keys(self, words: Iterable[str]) -> list[bytes]:
         keys = self._fold("\n".join(words).encode("utf-8", "surrogatepass")).splitlines()
-        # Pieces that hold no word share the empty one, whose row is zeros.
-        return [key if key.isalnum() else b" " + key for key in keys or [b""]]
+        return [key if key.isalnum() else b" " + key for key in keys]
 
     def _rows(self, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
         vectors *= weights[:, None]

@@ -74,11 +74,24 @@ class Delivery:
     def _convert_to_size(
         self, tables: Tables, config: StudentConfig
     ) -> tuple[Student, bytes, Metadata]:
-        """Converts the student, and then lets the typo index make up any error in the size."""
-        tables, rare_words = self._fit(self._include(tables), config)
-        student = self.student.with_lexicon(Lexicon.holding(tables))
-        graph, metadata = self._convert(student, config)
-        spare = config.size_mb * 1e6 - len(graph) - len(metadata.to_json()) - _SCORE_BYTES
+        """Converts the student, and lets the typo index make up any error in the size.
+
+        Only if the index cannot are the words stored anew, which rounds their vectors again.
+        """
+
+        def attempt(tables: Tables) -> tuple[Student, bytes, Metadata, float]:
+            student = self.student.with_lexicon(Lexicon.holding(tables))
+            graph, metadata = self._convert(student, config)
+            used = len(graph) + len(metadata.to_json()) + _SCORE_BYTES
+            return student, graph, metadata, config.size_mb * 1e6 - used
+
+        tables = self._include(tables)
+        listed = spellings.read(tables["spellings"], self.student.alphabet)
+        rare_words = len(set(self.words).difference(listed))
+        student, graph, metadata, spare = attempt(tables)
+        if spare + building.size(tables)["index"] < _LEAST_INDEX * config.index_bytes * len(listed):
+            tables, rare_words = self._shrink(tables, listed, config)
+            student, graph, metadata, spare = attempt(tables)
         sizes = building.size(tables)
         if spare + sizes["index"] < _SCORE_BYTES + 8 * student.alphabet.size:
             raise budget.too_small(0, metadata.vocabulary_size)
@@ -105,16 +118,13 @@ class Delivery:
         entries = Entries(new, vectors, np.ones(len(new)))
         return building.with_words(tables, entries, self.included, alphabet)
 
-    def _fit(self, tables: Tables, config: StudentConfig) -> tuple[Tables, int]:
+    def _shrink(
+        self, tables: Tables, listed: list[str], config: StudentConfig
+    ) -> tuple[Tables, int]:
         """Returns tables that fit `--size_mb`, and the number of their rare words."""
         student, alphabet, tiers = self.student, self.student.alphabet, budget.tiers_of(config)
-        listed = spellings.read(tables["spellings"], alphabet)
         words = list(dict.fromkeys([*listed, *self.words]))
         room = budget.lexicon_bytes(config, alphabet.size, len(student.letters), student.dim)
-        index = _LEAST_INDEX * tiers.index_bytes * len(listed)
-        if sum(building.size({**tables, "index": {}}).values()) + index <= room:
-            return tables, len(words) - len(listed)
-
         lexicon, found = Lexicon.holding(tables), []
         for start in range(0, len(words), _BLOCK):
             codes = text.pack(words[start : start + _BLOCK])

@@ -229,7 +229,7 @@ def _letter_classes(alphabet: Alphabet, letters: str) -> np.ndarray:
 def _accents(alphabet: Alphabet, ids: Tensor, spelt: Tensor) -> list[Tensor]:
     """Counts the word's accents and each near spelling's, and says if their ids add up alike.
 
-    People drop accents but seldom add one, so `remarqué` is likelier for `rearqué` than `remarque`.
+    Edits are read without accents, to which `existencia` and `existência` would be the same word.
     """
     numbers = np.arange(alphabet.size, dtype=np.float32)
     table = numbers * (alphabet.unaccented != numbers)
