@@ -61,5 +61,8 @@ def test_a_run_folder_exports_and_reports(stored):
     report.main([f"--run={folder}/run"])
     assert (folder / "run" / "report.html").exists()
     export.main([f"--run={folder}/run", f"--output={folder}/again.tflite"])
-    found = kerakd.load(folder / "again.tflite").embed(expected["words"])
-    assert cosines(found, np.array(expected["student"])).min() > 0.999
+    again = kerakd.load(folder / "again.tflite")
+    assert cosines(again.embed(expected["words"]), np.array(expected["student"])).min() > 0.999
+    texts = [f"({word}'s), x{at}" for at, word in enumerate(again.vocabulary[:100])]
+    streamed = [again.embed_text([each])[0] for each in texts]
+    np.testing.assert_array_equal(kerakd.load(again.path).embed_text(texts), streamed)

@@ -32,7 +32,7 @@ def impostors(encoder: Encoder, strings: Sequence[str]) -> dict[str, int]:
 
 def hidden_words(encoder: Encoder) -> frozenset[str]:
     """Returns the words that the file marks."""
-    vocabulary = Vocabulary(encoder.graph, encoder.metadata.vocabulary_size)
+    vocabulary = Vocabulary(encoder.graph, encoder.metadata)
     return frozenset(vocabulary.words()[row] for row in vocabulary.hidden_rows())
 
 

@@ -1,6 +1,10 @@
 """Small NumPy helpers for rows of vectors."""
 
+import math
+
 import numpy as np
+
+_CACHE_LINE = 64  # Bytes.
 
 
 def unit(vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -21,3 +25,17 @@ def top(scores: np.ndarray, k: int) -> np.ndarray:
     best = np.argpartition(scores, -k)[..., scores.shape[-1] - k :]
     order = np.argsort(-np.take_along_axis(scores, best, -1), kind="stable")
     return np.take_along_axis(best, order, -1)
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """Returns an empty float32 array that starts a cache line, so that rows straddle fewer."""
+    size = 4 * math.prod(shape)
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, np.float32, memory, -memory.ctypes.data % _CACHE_LINE)
+
+
+def windows(values: np.ndarray, starts: np.ndarray, width: int) -> np.ndarray:
+    """Returns `values[starts[:, None] + arange(width)]`, copying each window as one item."""
+    size = values.itemsize
+    items = np.ndarray(len(values) - width + 1, f"V{width * size}", values, strides=(size,))
+    return np.ndarray((len(starts), width), values.dtype, items[starts])

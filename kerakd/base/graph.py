@@ -15,6 +15,8 @@ from kerakd.base.errors import InputError
 from kerakd.base.metadata import JSON_START, Metadata, checksum
 
 Outputs = dict[str, np.ndarray]
+_Opened = tuple[Interpreter, dict[str, tuple[SignatureRunner, str]]]
+"""An interpreter, and each signature's runner and input."""
 
 _FEW = 4  # Up to this many rows, a call for each costs less than planning for a new batch size.
 _MOST_INTERPRETERS = min(os.cpu_count() or 1, 8)  # Each takes about 12 MB.
@@ -53,14 +55,14 @@ class Graph:
 
     def __init__(self, content: bytes, source: str, threads: int):
         self._content, self._source, self._threads = content, source, threads
-        self._idle = queue.SimpleQueue[dict[str, tuple[SignatureRunner, str]]]()
+        self._idle = queue.SimpleQueue[_Opened]()
         self._spare = threading.Semaphore(_MOST_INTERPRETERS - 1)
         try:
-            runners = self._open()
+            _, runners = opened = self._open()
         except (RuntimeError, ValueError):
             raise _damaged(source) from None
         self.signatures = frozenset(runners)
-        self._idle.put(runners)
+        self._idle.put(opened)
 
     def __reduce__(self) -> tuple:
         return type(self), (self._content, self._source, self._threads)
@@ -68,14 +70,27 @@ class Graph:
     def call(self, signature: str, inputs: np.ndarray) -> Outputs:
         """Returns a signature's outputs. A batch size other than the last costs a new plan."""
         try:
-            runners = self._idle.get_nowait()
+            opened = self._idle.get_nowait()
         except queue.Empty:
-            runners = self._open() if self._spare.acquire(blocking=False) else self._idle.get()
+            opened = self._open() if self._spare.acquire(blocking=False) else self._idle.get()
         try:
-            runner, key = runners[signature]
+            runner, key = opened[1][signature]
             return runner(**{key: inputs})
         finally:
-            self._idle.put(runners)
+            self._idle.put(opened)
+
+    def constant(self, name: str) -> np.ndarray:
+        """Returns a copy of a named constant. The last subgraphs are small, so they come first."""
+        interpreter, _ = opened = self._idle.get()
+        try:
+            return next(
+                interpreter.get_tensor(tensor["index"], subgraph)
+                for subgraph in reversed(range(interpreter.num_subgraphs()))
+                for tensor in interpreter.get_tensor_details(subgraph)
+                if tensor["name"] == name
+            )
+        finally:
+            self._idle.put(opened)
 
     def batches(
         self, signature: str, inputs: np.ndarray, batch: int
@@ -99,11 +114,11 @@ class Graph:
                 values[rows] = part[name]
         return out
 
-    def _open(self) -> dict[str, tuple[SignatureRunner, str]]:
+    def _open(self) -> _Opened:
         interpreter = Interpreter(model_content=self._content, num_threads=self._threads)
         with _without_announcement():
             interpreter.allocate_tensors()
-        return {
+        return interpreter, {
             name: (interpreter.get_signature_runner(name), ends["inputs"][0])
             for name, ends in interpreter.get_signature_list().items()
         }

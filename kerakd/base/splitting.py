@@ -6,8 +6,7 @@
 import bisect
 import functools
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Set
-from itertools import filterfalse
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 
@@ -25,7 +24,9 @@ class Splitter:
         apostrophes: The same, but these also stay inside an unknown word.
         spaces: The separators that no word crosses.
         unspaced: A pattern for the least part of a script that is written without spaces.
-        vocabulary: Returns the lexicon's words. It is called only when a text needs them.
+        compounds: Returns the lexicon's words of several units, and perhaps others of its words.
+            It is called only when a text needs them.
+        known: Tells whether the lexicon holds a word of one unit. Few texts need it.
         fold: Gives the spelling that the lexicon has, of the same length.
     """
 
@@ -35,11 +36,12 @@ class Splitter:
         apostrophes: str,
         spaces: str,
         unspaced: str,
-        vocabulary: Callable[[], Collection[str]] = tuple,
+        compounds: Callable[[], Iterable[str]] = tuple,
+        known: Callable[[str], bool] = frozenset[str]().__contains__,
         fold: Callable[[str], str] = str,
     ):
         self._marks, self._apostrophes = frozenset(separators + apostrophes), frozenset(apostrophes)
-        self._vocabulary, self._fold = vocabulary, fold
+        self._read_compounds, self._known, self._fold = compounds, known, fold
         self._piece = re.compile(f"[^{re.escape(spaces)}]+")
         self._unspaced, self._mark_class = unspaced, re.escape(separators + apostrophes)
 
@@ -47,9 +49,10 @@ class Splitter:
         if text.isascii():  # Most pieces of prose are a word, or a word and a mark.
             if text.isalnum():
                 return [text]
-            word = text[:-1]
-            if word.isalnum() and text[-1] in self._marks:
-                return [text if self._fold(text) in self._known.words else word]
+            if text[-1:] in self._marks and (word := text[:-1]).isalnum():
+                compounds = self._compounds
+                whole = text[-1] in compounds.endings and self._fold(text) in compounds.words
+                return [text if whole else word]
         return (word for piece in self._piece.finditer(text) for word in self._cut(piece[0]))
 
     def _cut(self, piece: str) -> Iterator[str]:
@@ -57,14 +60,14 @@ class Splitter:
         if unit(piece, 0).end() == size and piece not in marks:
             yield piece
             return
-        known, folded = self._known, self._fold(piece)
+        compounds, folded = self._compounds, self._fold(piece)
         start = 0
         while start < size:
             end = first = unit(piece, start).end()
-            longest = end if folded[start:end] in known.words else 0
-            while end < size and known.goes_on(folded[start:end]):
+            longest = 0
+            while end < size and compounds.goes_on(folded[start:end]):
                 end = unit(piece, end).end()
-                if folded[start:end] in known.words:
+                if folded[start:end] in compounds.words:
                     longest = end
             if not longest and piece[start] not in marks:
                 longest = first
@@ -74,6 +77,8 @@ class Splitter:
                     and piece[longest + 1] not in marks
                 ):
                     longest = unit(piece, longest + 1).end()
+                if longest > first and self._known(folded[start:first]):
+                    longest = first
             if longest:
                 yield piece[start:longest]
             start = longest or first
@@ -85,22 +90,19 @@ class Splitter:
         return re.compile(f"{self._unspaced}|(?:{letter})++|.", re.DOTALL).match
 
     @functools.cached_property
-    def _known(self) -> "_KnownWords":
-        return _KnownWords(self._vocabulary(), self._marks)
+    def _compounds(self) -> "_Compounds":
+        return _Compounds(self._read_compounds())
 
 
-class _KnownWords:
-    """A lexicon's words, but for lone marks."""
+class _Compounds:
+    """The words of a lexicon that may have several units."""
 
-    def __init__(self, words: Collection[str], marks: Set[str]):
+    def __init__(self, words: Iterable[str]):
         self.words = dict.fromkeys(words)  # The garbage collector would walk through a set.
-        for mark in marks:
-            self.words.pop(mark, None)
-        # Only these can have several units.
-        compounds = {*filterfalse(str.isalnum, words), *filterfalse(str.isascii, words)}
-        self._compounds = sorted(compounds)
+        self._sorted = sorted(self.words)
+        self.endings = {word[-1:] for word in self.words}
 
     def goes_on(self, run: str) -> bool:
         """Returns whether a run of units may begin a longer word, so that a search ends early."""
-        after = bisect.bisect(self._compounds, run)
-        return after < len(self._compounds) and self._compounds[after].startswith(run)
+        after = bisect.bisect(self._sorted, run)
+        return after < len(self._sorted) and self._sorted[after].startswith(run)

@@ -9,7 +9,7 @@ import functools
 import re
 import string
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -53,21 +53,25 @@ UNSPACED = (
 """A Thai consonant with its vowels and tone, or one Chinese, Japanese or Korean character."""
 
 _LOOKALIKES = {"ʼ": "'", "‘": "'", "‐": "-"}
+_ANY_CASE = {"\0": "\ufffd", "’": "'", **dict.fromkeys(SPACES.replace(" ", ""), " ")} | _LOOKALIKES
 _LAST_CASED = 0x1E943  # No later code point has a case.
 
 
 @functools.cache
 def folds(cased: bool) -> dict[str, str]:
     """Returns every character that a model reads as something else, and what it reads."""
-    table = {"\0": "\ufffd", "’": "'", **dict.fromkeys(SPACES.replace(" ", ""), " ")} | _LOOKALIKES
-    if not cased:
-        every = np.arange(_LAST_CASED + 1, dtype="<u4").tobytes().decode("utf-32-le", "ignore")
-        pages = (every[start : start + 128] for start in range(0, len(every), 128))
-        for char in "".join(page for page in pages if page.casefold() != page):  # Few have a case.
-            if char.casefold() != char and unicodedata.is_normalized("NFKC", char):
-                table[char] = unicodedata.normalize("NFKC", char.casefold())
-        table["İ"] = "i"  # Unicode would leave a second dot on it.
-    return {char: folded for char, folded in table.items() if folded != char}
+    every = np.arange(_LAST_CASED + 1, dtype="<u4").tobytes().decode("utf-32-le", "ignore")
+    pages = (every[start : start + 128] for start in range(0, len(every), 128))
+    chars = [*_ANY_CASE, *"".join(page for page in pages if page.casefold() != page)]
+    return {char: to for char in chars if (to := _fold_char(char, cased)) != char}
+
+
+def _fold_char(char: str, cased: bool) -> str:
+    if cased or char.casefold() == char or not unicodedata.is_normalized("NFKC", char):
+        return _ANY_CASE.get(char, char)
+    if char == "İ":
+        return "i"  # Unicode would leave a second dot on it.
+    return unicodedata.normalize("NFKC", char.casefold())
 
 
 @functools.cache
@@ -83,8 +87,9 @@ def _fold_table(cased: bool) -> dict[int, str]:
 
 
 @functools.cache
-def _graph_fold_table(cased: bool) -> dict[int, str]:
-    return {ord(char): to for char, to in folds(cased).items() if len(to) == 1}
+def _graph_fold(cased: bool) -> Callable[[str], str]:
+    """Folds a character as the graph does. A table of them all would delay the first answer."""
+    return functools.lru_cache(2**14)(lambda c: to if len(to := _fold_char(c, cased)) == 1 else c)
 
 
 def fold(word: str, cased: bool = False) -> str:
@@ -98,7 +103,7 @@ def fold_normalised(text: str, cased: bool = False) -> str:
     """Returns `fold` of what is already normalised, character for character."""
     if text.isascii() and text.isprintable():
         return text if cased else text.lower()
-    return text.translate(_graph_fold_table(cased))
+    return "".join(map(_graph_fold(cased), text))
 
 
 class Normaliser:

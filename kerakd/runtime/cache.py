@@ -7,6 +7,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from kerakd.base.arrays import aligned
+
 Key = TypeVar("Key", bound=Sized)
 
 # Rough sizes in bytes. Keys count too, so that long ones, or many for one row, cannot pile up.
@@ -26,7 +28,7 @@ class Store(dict[Key, int]):
     """
 
     def __init__(self, width: int, capacity: int):
-        self.table = np.empty((min(2 * capacity, _FIRST_SIZE), width), np.float32)
+        self.table = aligned(min(2 * capacity, _FIRST_SIZE), width)
         self.capacity, self.room = capacity, capacity * (_ROW + _USUAL_KEY)
         self._lock, self._used = threading.Lock(), 0
 
@@ -52,11 +54,17 @@ class Store(dict[Key, int]):
         self[key] = self[other]
         self.room -= _SHARING_KEY + len(key)
 
+    def share_each(self, keys: Iterable[Key], others: Iterable[Key]) -> None:
+        """Calls `share` on each pair that differs, but sooner."""
+        rows = {key: self[other] for key, other in zip(keys, others, strict=True) if key != other}
+        self.update(rows)
+        self.room -= _SHARING_KEY * len(rows) + sum(map(len, rows))
+
     def _write(self, values: np.ndarray, count: int, key_length: int) -> int:
         with self._lock:
             start, end = self._used, self._used + count
             if end > len(self.table):
-                table = np.empty((2 * end, self.table.shape[1]), np.float32)
+                table = aligned(2 * end, self.table.shape[1])
                 table[:start] = self.table[:start]
                 self.table = table
             self.table[start:end], self._used = values, end

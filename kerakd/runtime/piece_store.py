@@ -9,23 +9,25 @@ a stream is under way, the store fetches all the common words together: the file
 """
 
 import collections
-import itertools
+import operator
 from collections.abc import Callable, Iterable
+from itertools import compress, islice
 
 import numpy as np
 
 from kerakd.base.metadata import Metadata
 from kerakd.runtime.cache import Store
-from kerakd.runtime.pieces import PieceIndex
+from kerakd.runtime.pieces import PieceIndex, split
 from kerakd.runtime.router import Router
-from kerakd.runtime.sums import sum_rows
+from kerakd.runtime.sums import Spans, sum_rows
 from kerakd.runtime.vocabulary import Vocabulary
 
 _STREAM = 64  # The calls with new pieces that make a stream.
 _FEW = 4  # More new words than this in a text cost less together.
 _SINGLY = 64  # Words to add one by one, before looking again at how many a text brings.
-_BLOCK = 2048  # Words of the core to fetch at a time.
+_CORE_BLOCK, _NEW_BLOCK = 2048, 16_384  # Words to fetch at a time.
 _STREAMED = 2**16  # Words to take at a time from a huge text.
+_MANY, _LONG = 64, 8192  # Texts, or characters, that repay the use of a `PieceIndex`.
 _NO_WORD = b" "
 
 
@@ -52,32 +54,25 @@ class PieceStore(Store[bytes]):
             self._adds += 1
             if self._adds == _STREAM:
                 self._add_core()
-            words, others = list[bytes](), dict[bytes, bytes]()
-            for piece in new:
-                words += (keys := self._keys_of(piece))
-                if keys != [piece]:
-                    others[piece] = b"\n".join(keys)  # Many lists would keep the collector busy.
-            words = self.lacking(words)
-            self._singly = _SINGLY if self._has_core and len(words) <= _FEW else 0
-            self._add_words(words)
-            for piece, joined in others.items():
-                self._add_sum(piece, joined.splitlines())
+            self._add_pieces(new)
         return self.find(pieces)
 
-    def add_texts(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the rows of all the texts' pieces, and how many each text has."""
+    def add_texts(self, texts: list[str]) -> Spans:
+        """Adds together the pieces that it lacks, and returns the rows of each text."""
+        if len(texts) < _MANY and sum(map(len, texts)) < _LONG:
+            return split(texts, self.add)
         try:
             index = self._idle.pop()
         except IndexError:  # There is none yet, or another thread has it.
             index = PieceIndex()
-        found = index.rows(texts, self.add)
+        found = index.spans(texts, self.add)
         self._idle.append(index)
         return found
 
     def sum_unkept(self, text: str) -> np.ndarray:
         """Returns the sum of the rows of a text of any length, in bounded memory."""
         words, total = iter(self._split(text)), np.zeros(self.table.shape[1], np.float32)
-        while counts := collections.Counter(itertools.islice(words, _STREAMED)):
+        while counts := collections.Counter(islice(words, _STREAMED)):
             rows = self._rows(*self._router.weighted(list(counts)))
             total += np.fromiter(counts.values(), np.float32) @ rows
         return total
@@ -86,29 +81,50 @@ class PieceStore(Store[bytes]):
         """Adds a piece by itself, if it is one of the few that the core left out."""
         if not (self._singly > 0 and self.room > 0 and piece.isascii()):
             raise KeyError(piece)
-        if len(keys := self._keys_of(piece)) > _FEW:
-            raise KeyError(piece)
-        self._singly -= 1
-        for key in keys:
-            if key not in self:  # ASCII keys are folded, so this word is not in the core.
-                vector, weight = self._router.weighted_beyond_core(key.decode().lstrip(" "))
-                self.append(key, self._rows(vector, weight))
-        if keys != [piece]:
+        line = self._spell(piece)
+        if line.isalnum():
+            if line not in self:
+                self._add_alone(line)
+            if line != piece:
+                self.share(piece, line)
+        elif len(keys := _keys(line.split())) <= _FEW:
+            for key in self.lacking(keys):
+                self._add_alone(key)
             self._add_sum(piece, keys)
+        else:
+            raise KeyError(piece)
         return self[piece]
+
+    def _add_alone(self, key: bytes) -> None:
+        """Adds an ASCII word. Its key is folded and has no row, so it is not in the core."""
+        self._singly -= 1
+        self.append(key, self._rows(*self._router.weighted_beyond_core(key.decode().lstrip(" "))))
+
+    def _add_pieces(self, pieces: list[bytes]) -> None:
+        lines = list(map(self._spell, pieces))
+        plain = list(map(bytes.isalnum, lines))  # Most pieces come to one plain word.
+        words = list(compress(lines, plain))
+        others = dict(compress(zip(pieces, lines, strict=True), map(operator.not_, plain)))
+        new = self.lacking([*words, *_keys(b" ".join(others.values()).split())])
+        self._singly = _SINGLY if self._has_core and len(new) <= _FEW else 0
+        for start in range(0, len(new), _NEW_BLOCK):
+            keys = new[start : start + _NEW_BLOCK]
+            text = b"\n".join(keys).replace(b" ", b"").decode("utf-8", "surrogatepass")
+            self._add_words(keys, text.split("\n"))
+        self.share_each(compress(pieces, plain), words)
+        for piece, line in others.items():
+            self._add_sum(piece, _keys(line.split()))
 
     def _add_core(self) -> None:
         core, room = self._vocabulary.core(), self.room
         if 0 < len(core) <= self.capacity:
-            for start in range(0, len(core), _BLOCK):
-                words = core[start : start + _BLOCK]
-                self.extend(self._keys(words), self._rows(*self._router.weighted(words)))
+            for start in range(0, len(core), _CORE_BLOCK):
+                words = core[start : start + _CORE_BLOCK]
+                self._add_words(_keys(map(str.encode, words)), words)
             self._has_core, self.room = True, room  # It must not crowd out what was asked for.
 
-    def _add_words(self, keys: list[bytes]) -> None:
-        if keys:
-            lines = b"\n".join(keys).replace(b" ", b"").decode("utf-8", "surrogatepass")
-            self.extend(keys, self._rows(*self._router.weighted(lines.split("\n"))))
+    def _add_words(self, keys: list[bytes], words: list[str]) -> None:
+        self.extend(keys, self._rows(*self._router.weighted(words)))
 
     def _add_sum(self, piece: bytes, keys: list[bytes]) -> None:
         if len(keys) == 1:
@@ -121,15 +137,17 @@ class PieceStore(Store[bytes]):
             rows = self.find(keys)
             self.append(piece, sum_rows(self.table, rows))
 
-    def _keys_of(self, piece: bytes) -> list[bytes]:
-        if piece.isalnum():
-            return [self._fold(piece)]
-        return self._keys(self._split(piece.decode("utf-8", "surrogatepass")))
-
-    def _keys(self, words: Iterable[str]) -> list[bytes]:
-        keys = self._fold("\n".join(words).encode("utf-8", "surrogatepass")).splitlines()
-        return [key if key.isalnum() else b" " + key for key in keys]
+    def _spell(self, piece: bytes) -> bytes:
+        """Returns a piece's words with spaces between, and with ASCII letters folded."""
+        if not piece.isalnum():
+            words = self._split(piece.decode("utf-8", "surrogatepass"))
+            piece = " ".join(words).encode("utf-8", "surrogatepass")
+        return self._fold(piece)
 
     def _rows(self, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
         vectors *= weights[:, None]
         return vectors if self.table.shape[1] == self.dim else np.column_stack([vectors, weights])
+
+
+def _keys(words: Iterable[bytes]) -> list[bytes]:
+    return [word if word.isalnum() else b" " + word for word in words]

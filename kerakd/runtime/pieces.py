@@ -1,91 +1,99 @@
 """Splits many texts at white space without making a Python object for each repeat of a word."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
 
-_SHORT = 16_384  # Bytes below which `bytes.split` is quicker.
-_STEP = 16_384  # Pieces to handle at a time: as many as stay in the processor's cache.
+from kerakd.base.arrays import windows
+from kerakd.runtime.sums import Spans
+
+Find = Callable[[list[bytes]], np.ndarray]
+"""Returns the rows of some pieces."""
+
+_STEP = 2048  # Texts to handle at a time: as many as stay in the processor's cache.
+_JOINED = 64  # Texts to encode at a time. One character outside ASCII slows all that join it.
 _COMPARED = 16  # Bytes of each piece that are read, as two integers.
-_PADDING = (0xFF * ~np.tri(_COMPARED + 1, _COMPARED, -1, bool)).astype(np.uint8).view(np.uint64)
-"""For each length, sets the bytes after a piece's end to 0xff, which UTF-8 never holds."""
-_MIX, _SLOT_BITS = 0x9E3779B97F4A7C15, 17
-_END = "\v"  # White space that ends each text, and that few hold.
+_MASKS = (0xFF * np.tri(_COMPARED + 1, _COMPARED, -1, np.uint8)).view(np.uint64)
+"""For each length, clears the bytes after a piece's end."""
+_MIX, _SLOT_BITS, _PROBES = 0x9E3779B97F4A7C15, 17, 3
+_FREE, _NEW = -1, -2  # In place of a slot's row.
+_END, _END_SLOT = " \0 ", 0  # A piece that follows each text. Its key and so its hash are zero.
+_NO_SLOT = -1
 
 
 class PieceIndex:
     """A hash table from pieces to their rows, which NumPy searches. It serves one call at a time.
 
-    A slot holds one piece. Those that are long or that collide are asked for again, so a collision
-    costs only time.
+    A piece keeps the first free slot of the few that it may try. One that is long or finds none
+    is asked for each time, so a collision costs only time.
     """
 
     def __init__(self) -> None:
-        self._keys = np.empty((0, 2), np.uint64)
-        self._rows = np.empty(0, np.int32)  # While a call lasts, `~n` is its nth new piece.
+        self._keys = np.zeros((2**_SLOT_BITS + _PROBES, 2), np.uint64)
+        self._rows = np.full(len(self._keys), _FREE, np.int32)
+        self._rows[_END_SLOT] = 0
 
-    def rows(
-        self, texts: list[str], find: Callable[[list[bytes]], np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the rows of all the texts' pieces, and how many each text has.
+    def spans(self, texts: list[str], find: Find) -> Spans:
+        """Returns what `split` does, for one or more texts. It calls `find` once."""
+        others = list[bytes]()
+        steps = (self._search(texts[at : at + _STEP], others) for at in range(0, len(texts), _STEP))
+        slots = np.concatenate(list(steps))
+        if len(new := np.flatnonzero(self._rows == _NEW)):
+            # The commonest come first, so that what Python keeps for them shares cache lines.
+            new = new[np.argsort(-np.bincount(slots.clip(0))[new])]
+        found = find(self._keys[new].view(f"S{_COMPARED}").ravel().tolist() + others)
+        self._rows[new] = found[: len(new)]
+        rows, ends = self._rows.take(slots), np.flatnonzero(slots == _END_SLOT)
+        rows[slots == _NO_SLOT] = found[len(new) :]
+        return Spans(rows, np.r_[0, ends[:-1] + 1], ends)
 
-        Args:
-            texts: Their pieces are what `bytes.split` gives of their UTF-8.
-            find: Returns the rows of pieces that the table does not hold.
-        """
+    def _search(self, texts: list[str], others: list[bytes]) -> np.ndarray:
+        """Returns the slot of each piece. One that has none joins `others`."""
         data = _join(texts)
-        if len(data) < _SHORT:
-            counts = [len(text.split()) for text in data.split(_END.encode())[:-1]]
-            return find(data.split()), np.array(counts)
-        if not len(self._rows):
-            self._keys = _PADDING[:1].repeat(2**_SLOT_BITS, 0)  # No piece is empty.
-            self._rows = np.zeros(2**_SLOT_BITS, np.int32)
         codes = np.frombuffer(data, np.uint8)
+        if len(codes) - np.count_nonzero(codes) > len(texts):  # Normalising would do the same.
+            return self._search([text.replace("\0", "\ufffd") for text in texts], others)
         blank = (codes == ord(" ")) | (codes - ord("\t") <= ord("\r") - ord("\t"))  # Wraps below.
-        starts, ends = np.diff(blank, prepend=True).nonzero()[0].reshape(-1, 2).T
-        counts = np.diff(starts.searchsorted(np.flatnonzero(codes == ord(_END))), prepend=0)
-        rows, new = np.empty(len(starts), np.int32), list[bytes]()
-        for at in range(0, len(starts), _STEP):
-            some = slice(at, at + _STEP)
-            rows[some] = self._search(data, starts[some], ends[some], new)
-        found = find(new)
-        for numbers in rows, self._rows:
-            waiting = np.flatnonzero(numbers < 0)
-            numbers[waiting] = found.take(~numbers.take(waiting))
-        return rows, counts
+        before, last = (blank[1:] != blank[:-1]).nonzero()[0].reshape(-1, 2).T
+        lengths = last - before
+        keys = windows(codes[1:], before, _COMPARED).view(np.uint64)  # (pieces, 2)
+        keys &= _MASKS.take(lengths, 0, mode="clip")
+        long = (lengths > _COMPARED).nonzero()[0]
+        keys[long] = 0
+        slots = self._place(keys)
+        slots[long] = _NO_SLOT
+        lost = (slots == _NO_SLOT).nonzero()[0]
+        edges = zip(before[lost].tolist(), last[lost].tolist(), strict=True)
+        others += [data[start + 1 : end + 1] for start, end in edges]
+        return slots
 
-    def _search(
-        self, data: bytes, starts: np.ndarray, ends: np.ndarray, new: list[bytes]
-    ) -> np.ndarray:
-        """Returns the rows of some pieces, and appends to `new` those that have none yet."""
-        windows = np.ndarray(len(data) - _COMPARED + 1, f"V{_COMPARED}", data, strides=(1,))
-        keys = windows[starts].view(np.uint64).reshape(-1, 2)  # (pieces, 2)
-        keys |= _PADDING.take(ends - starts, 0, mode="clip")
+    def _place(self, keys: np.ndarray) -> np.ndarray:
+        """Returns the slot that holds each key, which it may first claim."""
         slots = ((keys[:, 0] * _MIX + keys[:, 1]) * _MIX >> (64 - _SLOT_BITS)).view(np.int64)
-        rows, absent = self._rows.take(slots), _differ(self._keys.take(slots, 0), keys).nonzero()[0]
-        keys, slots, starts, ends = (x.take(absent, 0) for x in (keys, slots, starts, ends))
+        absent = self._absent(keys, slots)
+        for _ in range(_PROBES):
+            wanting, tried = keys.take(absent, 0), slots.take(absent)
+            if len(free := (self._rows.take(tried) == _FREE).nonzero()[0]):
+                self._keys[tried[free]], self._rows[tried[free]] = wanting.take(free, 0), _NEW
+            absent = absent.take(self._absent(wanting, tried))
+            slots[absent] += 1
+        slots[absent] = _NO_SLOT
+        return slots
 
-        # Each short piece claims its slot, and then compares itself with the one that won it.
-        own, short = np.arange(len(absent)), np.flatnonzero(ends - starts < _COMPARED)
-        self._rows[slots[short]] = short
-        winners = self._rows[slots[short]]
-        first = own.copy()
-        first[short] = np.where(_differ(keys.take(winners, 0), keys.take(short, 0)), short, winners)
-        kept, won = first == own, short[winners == short]
-        numbers = ~(len(new) + np.cumsum(kept) - 1)
-        self._keys[slots[won]], self._rows[slots[won]] = keys[won], numbers[won]
-        spans = zip(starts[kept].tolist(), ends[kept].tolist(), strict=True)
-        new += [data[start:end] for start, end in spans]
-        rows[absent] = numbers[first]
-        return rows
+    def _absent(self, keys: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """Returns which keys are not in their slots. `any` would be slow along so short an axis."""
+        return ((self._keys.take(slots, 0) != keys).view(np.uint16)[:, 0] != 0).nonzero()[0]
+
+
+def split(texts: list[str], find: Find) -> Spans:
+    """Returns the rows of each text's pieces: the UTF-8 between its ASCII white space."""
+    pieces = [text.encode("utf-8", "surrogatepass").split() for text in texts]
+    edges = np.array([0, *itertools.accumulate(map(len, pieces))])
+    return Spans(find(list(itertools.chain.from_iterable(pieces))), edges[:-1], edges[1:])
 
 
 def _join(texts: list[str]) -> bytes:
-    joined = _END.join([*texts, " " * _COMPARED])
-    if joined.count(_END) > len(texts):
-        return _join([text.replace(_END, " ") for text in texts])
-    return joined.encode("utf-8", "surrogatepass")
-
-
-def _differ(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return (keys != others).view(np.uint16)[:, 0] > 0  # `any` is slow along a short axis.
+    """Returns a space, each text and its end, and room to read past the last."""
+    parts = (_END.join(texts[at : at + _JOINED]) + _END for at in range(0, len(texts), _JOINED))
+    return b"".join([b" ", *(x.encode("utf-8", "surrogatepass") for x in parts), b" " * _COMPARED])

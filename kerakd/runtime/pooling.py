@@ -5,19 +5,20 @@ a row in a `PieceStore`, and so needs none of the text rules.
 """
 
 import itertools
-import math
+import struct
 from collections.abc import Callable
+from math import sqrt
 
 import numpy as np
-from numpy import array, fromiter  # Python cannot cache a look-up in a module with `__getattr__`.
 
+from kerakd.base.arrays import aligned
 from kerakd.runtime.piece_store import PieceStore
 from kerakd.runtime.sums import GATHERED, ONES, sum_rows, sum_spans
 
-_BLOCK = 2**20  # Characters after which a block of whole texts ends, to bound the memory used.
+_BLOCK = 2**21  # Characters after which a block of whole texts ends, to bound the memory used.
 _OVERHEAD = 32  # The characters that a text counts for beside its own, since it takes a row.
+_FEW = 16  # Up to this many texts cost less one by one.
 _SHORT = 2 * GATHERED  # Characters that can hold no more pieces than are gathered at once.
-_FLOAT, _INDEX = np.dtype(np.float32), np.dtype(np.intp)
 
 
 class Pooler:
@@ -25,42 +26,47 @@ class Pooler:
 
     def __init__(self, new_store: Callable[[], PieceStore]):
         self._new_store, self._store = new_store, new_store()
-        self._dim = self._store.dim
-        self._unit_length = self._store.table.shape[1] == self._dim
+        self._dim, self._width = self._store.dim, self._store.table.shape[1]
+        self._unit_length = self._width == self._dim
+        self._idle = list[_Buffers]()
 
     def embed(self, texts: list[str]) -> np.ndarray:
         """Returns a row for each text."""
         out = np.empty((len(texts), self._dim), np.float32)
         for start, end in itertools.pairwise(_block_edges(texts)):
-            if end - start == 1:
-                out[start:end] = self.embed_one(texts[start])
+            if end - start <= _FEW:
+                for at in range(start, end):
+                    out[at] = self.embed_one(texts[at])
             else:
                 self._embed_block(texts[start:end], out[start:end])
         return out
 
     def embed_one(self, text: str) -> np.ndarray:
-        """Gives the same bits as `embed`, whose set-up takes ten times as long as this.
+        """Gives the same bits as a block, whose set-up takes ten times as long as this.
 
-        Each Python call would add 2% to a sentence's time, so the usual case makes none.
+        Each Python call or new array would add 2% to a sentence's time, so it makes few.
         """
+        try:
+            buffers = self._idle.pop()
+        except IndexError:  # There are none yet, or other threads have them.
+            buffers = _Buffers(self._width, self._dim)
+        store, total = self._store, buffers.total
         if len(text) < _SHORT:
-            store, pieces = self._store, text.encode("utf-8", "surrogatepass").split()
             try:
-                rows = fromiter(map(store.__getitem__, pieces), _INDEX, len(pieces))
-            except KeyError:
-                rows = store.add(pieces)
-                self._renew(store)
-            total = ONES[len(pieces)].dot(store.table.take(rows, 0))
+                pieces = text.encode().split()
+                write, rows, terms, add = buffers.by_count[len(pieces)]
+                write(buffers.memory, 0, *map(store.__getitem__, pieces))
+                add(store.table.take(rows, 0, terms, "clip"), total)
+            except (KeyError, UnicodeEncodeError):
+                total[:] = self._sum(store, text)
         else:
-            total = self._sum_long(text)
-        if self._unit_length:
-            # NumPy divides by an array of the same type sooner than by a Python number.
-            total /= array(math.sqrt(total.dot(total)) or 1.0, _FLOAT)
-            return total[None]
-        return total[None, :-1] / (total[-1] or 1.0)
+            total[:] = self._sum(store, text)
+        buffers.cell[0] = (sqrt(total.dot(total)) if self._unit_length else total[-1]) or 1.0
+        vector = buffers.vector / buffers.divisor
+        self._idle.append(buffers)
+        return vector
 
-    def _sum_long(self, text: str) -> np.ndarray:
-        store = self._store
+    def _sum(self, store: PieceStore, text: str) -> np.ndarray:
         if len(text) > _BLOCK:
             return store.sum_unkept(text)
         rows = store.add(text.encode("utf-8", "surrogatepass").split())
@@ -69,23 +75,45 @@ class Pooler:
 
     def _embed_block(self, texts: list[str], out: np.ndarray) -> None:
         store = self._store
-        rows, counts = store.add_texts(texts)
+        spans = store.add_texts(texts)
         self._renew(store)
-        sums = out if self._unit_length else np.empty((len(out), self._dim + 1), np.float32)
-        sum_spans(store.table, rows, counts, sums)
-        divisors = np.sqrt(np.vecdot(sums, sums)) if self._unit_length else sums[:, -1]
-        np.divide(sums[:, : self._dim], np.where(divisors, divisors, 1)[:, None], out)
+        for some, sums in sum_spans(store.table, spans):
+            divisors = np.sqrt(np.vecdot(sums, sums)) if self._unit_length else sums[:, -1]
+            sums /= np.where(divisors, divisors, 1)[:, None]
+            out[some] = sums[:, : self._dim]
 
     def _renew(self, store: PieceStore) -> None:
         if store.room <= 0:
             self._store = self._new_store()
 
 
+class _Buffers:
+    """The arrays that `embed_one` works in. They serve one call at a time.
+
+    Attributes:
+        by_count: For each number of pieces: what writes their rows into `memory`, those rows, room
+            for the terms that they select, and what adds the terms up.
+        total: Their sum, `(width,)`, of which `vector` is a view, `(1, dim)`.
+        divisor: A scalar array, by which NumPy divides soonest. Python sets it through `cell`.
+    """
+
+    def __init__(self, width: int, dim: int):
+        rows, terms = np.empty(GATHERED, np.intp), aligned(GATHERED + 1, width)
+        self.memory = rows.data
+        self.by_count = [
+            (struct.Struct(f"{count}n").pack_into, rows[:count], terms[:count], ones.dot)
+            for count, ones in enumerate(ONES)
+        ]
+        self.total, self.vector = terms[-1], terms[-1:, :dim]
+        self.divisor = np.ones((), np.float32)
+        self.cell = self.divisor.data.cast("B").cast("f")
+
+
 def _block_edges(texts: list[str]) -> list[int]:
     """Returns where the blocks start and end. A huge text is a block by itself."""
-    if sum(map(len, texts)) + _OVERHEAD * len(texts) <= _BLOCK:
-        return sorted({0, len(texts)})
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if lengths.sum() + _OVERHEAD * len(texts) <= _BLOCK:
+        return sorted({0, len(texts)})
     huge = np.flatnonzero(lengths > _BLOCK)
     full = np.flatnonzero(np.diff(np.cumsum(lengths + _OVERHEAD) // _BLOCK)) + 1
     return sorted({0, *full, *huge, *huge + 1, len(texts)})

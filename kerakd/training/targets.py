@@ -55,7 +55,7 @@ class Targets:
         """Returns targets whose weighted means follow what `teacher` makes of some sentences."""
         rows = dict(zip(self.words, itertools.count()))
         rules = text.SEPARATORS, text.APOSTROPHES, text.SPACES, text.UNSPACED
-        split = Splitter(*rules, lambda: rows)
+        split = Splitter(*rules, rows.keys, rows.__contains__)
         distinct = dict.fromkeys(itertools.islice(map(str.strip, lines), _MAX_SENTENCES))
         bags = {
             line: bag

@@ -17,7 +17,8 @@ NORMALISE = text.Normaliser(text.replacements(cased=False))
 
 def split(given):
     rules = text.SEPARATORS, text.APOSTROPHES, text.SPACES, text.UNSPACED
-    splitter = splitting.Splitter(*rules, lambda: KNOWN, text.fold_normalised)
+    compounds = KNOWN - {"dog", "don"}
+    splitter = splitting.Splitter(*rules, compounds.copy, KNOWN.__contains__, text.fold_normalised)
     return list(splitter(NORMALISE.text(given)))
 
 

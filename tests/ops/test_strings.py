@@ -53,7 +53,8 @@ def test_texts_are_split_as_in_python(texts, longest_match):
     marks = text.SEPARATORS, text.APOSTROPHES
     split = splitting.split_at_separators(*marks)
     if longest_match:
-        split = splitting.Splitter(*marks, text.SPACES, text.UNSPACED, lambda: KNOWN, text.fold)
+        lexicon = lambda: KNOWN, KNOWN.__contains__, text.fold
+        split = splitting.Splitter(*marks, text.SPACES, text.UNSPACED, *lexicon)
     found = strings.split(as_served(texts), RULES | {"longest_match": longest_match}, known)
     expected = [[word.encode() for word in split(NORMALISE.text(given))] for given in texts]
     assert found.to_list() == expected

@@ -23,26 +23,33 @@ class Numbers:
         return np.arange(len(self.asked) - len(new), len(self.asked))
 
 
-@pytest.mark.parametrize(
-    ("short", "slot_bits"), [(0, 1), (0, 10), (10**6, 10)], ids=["colliding", "sparse", "short"]
-)
+def pieces_of(spans, numbers):
+    found = [numbers.asked[row] for row in spans.rows] if numbers.asked else []
+    return [found[start:end] for start, end in zip(spans.starts, spans.ends, strict=True)]
+
+
+@pytest.mark.parametrize("slot_bits", [1, 10], ids=["colliding", "sparse"])
 @given(calls=st.lists(WORDS, max_size=3))
-def test_the_pieces_are_those_of_a_plain_split(short, slot_bits, calls):
-    index, numbers = pieces.PieceIndex(), Numbers()
+def test_the_index_finds_the_pieces_of_a_plain_split(slot_bits, calls):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pieces, "_SHORT", short)
-        patch.setattr(pieces, "_SLOT_BITS", slot_bits)
-        patch.setattr(pieces, "_STEP", 7)
+        for name, value in {"_SLOT_BITS": slot_bits, "_STEP": 7, "_JOINED": 3}.items():
+            patch.setattr(pieces, name, value)
+        index, numbers = pieces.PieceIndex(), Numbers()
         for words in calls:
             texts = [" ".join(words * 2), "", *words]
-            rows, counts = index.rows(texts, numbers)
-            expected = [text.encode().split() for text in texts]
-            assert [numbers.asked[at] for at in rows] == [p for text in expected for p in text]
-            assert counts.tolist() == list(map(len, expected))
+            expected = [text.replace("\0", "\ufffd").encode().split() for text in texts]
+            assert pieces_of(index.spans(texts, numbers), numbers) == expected
 
 
-def test_a_piece_of_long_texts_is_asked_for_once():
+def test_a_plain_split_cuts_only_at_ascii_white_space():
+    numbers = Numbers()
+    spans = pieces.split([" a\tb\xa0c ", "", "a"], numbers)
+    assert pieces_of(spans, numbers) == [[b"a", "b\xa0c".encode()], [], [b"a"]]
+
+
+def test_a_piece_is_asked_for_once_and_the_commonest_first():
     index, numbers = pieces.PieceIndex(), Numbers()
     for _ in range(2):
-        rows, _ = index.rows(["the cat saw the other cat " * 4000], numbers)
-    assert (sorted(numbers.asked), len(rows)) == ([b"cat", b"other", b"saw", b"the"], 24_000)
+        spans = index.spans(["saw the cat the cat the"] * 5000, numbers)
+    assert numbers.asked == [b"the", b"cat", b"saw"]
+    assert pieces_of(spans, numbers)[-1] == b"saw the cat the cat the".split()

@@ -31,7 +31,7 @@ def test_a_text_is_the_weighted_sum_of_its_words(english):
 def test_a_text_has_the_same_bits_alone_and_among_others(english, count):
     line = " ".join(english.vocabulary[:count])
     alone, out = english.embed_text([line])[0], english.outputs(english.split([line])[0])
-    np.testing.assert_array_equal(english.embed_text([line, "a", "", line] * 4)[::4], [alone] * 4)
+    np.testing.assert_array_equal(english.embed_text([line, "a", "", line] * 5)[::4], [alone] * 5)
     assert cosines(alone, out["weight"] @ out["vector"]) > 0.9999
 
 
@@ -40,7 +40,23 @@ def test_a_model_that_keeps_its_scale_gives_a_text_the_weighted_mean(english):
     scaled = kerakd.Encoder(model_file.with_metadata(english.content, metadata))
     out = english.outputs(["the", "cat", "cat"])
     mean = np.average(out["vector"], axis=0, weights=out["weight"])
-    np.testing.assert_allclose(scaled.embed_text(["", "the cat cat"]), [0 * mean, mean], atol=1e-6)
+    for copies in 1, 20:
+        found = scaled.embed_text(["", "the cat cat"] * copies)
+        np.testing.assert_allclose(found, [0 * mean, mean] * copies, atol=1e-6)
+
+
+@pytest.mark.parametrize("copies", [5, 50])
+def test_awkward_characters_give_the_same_bits_alone_and_among_others(english, copies):
+    texts = ["a\0b \0", "cat \ud800 dog", "one\vtwo\x1cthree\x1a", "é" * 8, "x" + "é" * 8, " "]
+    alone = [english.embed_text([text])[0] for text in texts]
+    np.testing.assert_array_equal(kerakd.load().embed_text(texts * copies), alone * copies)
+
+
+def test_a_later_call_leaves_an_earlier_result_alone(english):
+    first = english.embed_text(["a cat"])
+    kept = first.copy()
+    english.embed_text(["a dog"])
+    np.testing.assert_array_equal(first, kept)
 
 
 @pytest.mark.parametrize("phrase", ["北京，大学。", "the cat, "])
@@ -113,8 +129,9 @@ def test_a_stream_of_texts_with_many_new_words_is_embedded_in_batches(streaming,
     assert 0 < len(calls) < 5
 
 
-def test_threads_that_embed_batches_get_what_one_does(lines):
-    shared, batches = kerakd.load(), [lines[start : start + 700] for start in range(0, 800, 50)]
+@pytest.mark.parametrize(("size", "step"), [(700, 50), (1, 1)], ids=["batches", "sentences"])
+def test_threads_get_what_one_does(lines, size, step):
+    shared, batches = kerakd.load(), [lines[start : start + size] for start in range(0, 800, step)]
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         found = [*pool.map(shared.embed_text, batches)]
     np.testing.assert_array_equal(found, [*map(kerakd.load().embed_text, batches)])
