@@ -17,9 +17,9 @@ _COMPARED = 16  # Bytes of each piece that are read, as two integers.
 _MASKS = (0xFF * np.tri(_COMPARED + 1, _COMPARED, -1, np.uint8)).view(np.uint64)
 """For each length, clears the bytes after a piece's end."""
 _MIX, _SLOT_BITS, _PROBES = 0x9E3779B97F4A7C15, 17, 3
-_FREE, _NEW = -1, -2  # In place of a slot's row.
-_END, _END_SLOT = " \0 ", 0  # A piece that follows each text. Its key and so its hash are zero.
-_NO_SLOT = -1
+_END = " \0 "  # A piece that follows each text. Its key, and so its hash, is zero.
+_END_SLOT, _NO_SLOT = 0, 1  # No other piece may claim these.
+_END_ROW, _NO_ROW, _FREE, _NEW = -1, -2, -3, -4  # What a slot may hold in place of a row.
 
 
 class PieceIndex:
@@ -32,20 +32,20 @@ class PieceIndex:
     def __init__(self) -> None:
         self._keys = np.zeros((2**_SLOT_BITS + _PROBES, 2), np.uint64)
         self._rows = np.full(len(self._keys), _FREE, np.int32)
-        self._rows[_END_SLOT] = 0
+        self._rows[[_END_SLOT, _NO_SLOT]] = _END_ROW, _NO_ROW
 
     def spans(self, texts: list[str], find: Find) -> Spans:
         """Returns what `split` does, for one or more texts. It calls `find` once."""
         others = list[bytes]()
-        steps = (self._search(texts[at : at + _STEP], others) for at in range(0, len(texts), _STEP))
-        slots = np.concatenate(list(steps))
+        steps = [self._search(texts[at : at + _STEP], others) for at in range(0, len(texts), _STEP)]
         if len(new := np.flatnonzero(self._rows == _NEW)):
             # The commonest come first, so that what Python keeps for them shares cache lines.
-            new = new[np.argsort(-np.bincount(slots.clip(0))[new])]
+            new = new[np.argsort(-np.bincount(steps[0], minlength=len(self._rows))[new])]
         found = find(self._keys[new].view(f"S{_COMPARED}").ravel().tolist() + others)
         self._rows[new] = found[: len(new)]
-        rows, ends = self._rows.take(slots), np.flatnonzero(slots == _END_SLOT)
-        rows[slots == _NO_SLOT] = found[len(new) :]
+        rows = np.concatenate([self._rows.take(slots) for slots in steps])
+        rows[rows == _NO_ROW] = found[len(new) :]
+        ends = np.flatnonzero(rows == _END_ROW)
         return Spans(rows, np.r_[0, ends[:-1] + 1], ends)
 
     def _search(self, texts: list[str], others: list[bytes]) -> np.ndarray:

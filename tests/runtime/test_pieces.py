@@ -24,11 +24,11 @@ class Numbers:
 
 
 def pieces_of(spans, numbers):
-    found = [numbers.asked[row] for row in spans.rows] if numbers.asked else []
-    return [found[start:end] for start, end in zip(spans.starts, spans.ends, strict=True)]
+    edges = zip(spans.starts, spans.ends, strict=True)
+    return [[numbers.asked[row] for row in spans.rows[start:end]] for start, end in edges]
 
 
-@pytest.mark.parametrize("slot_bits", [1, 10], ids=["colliding", "sparse"])
+@pytest.mark.parametrize("slot_bits", [2, 10], ids=["colliding", "sparse"])
 @given(calls=st.lists(WORDS, max_size=3))
 def test_the_index_finds_the_pieces_of_a_plain_split(slot_bits, calls):
     with pytest.MonkeyPatch.context() as patch:
