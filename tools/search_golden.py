@@ -48,6 +48,7 @@ TEXTS = [
     "",
     " ... ",
     "x" * 40 + " \u0301",
+    " ".join(f"sfo{a}{b}" for a in "bcdfghjkl" for b in "bcdfghjkl"),  # These crowd round `sfoa`.
 ]
 REMOVED = [1, 5, 8, 25]
 ADDED = ["Blue velvet couch", "Sony headphone stand", "oak TABLE"]
@@ -55,7 +56,7 @@ QUERIES = (
     "wireless headphones|wireles hedphones wh1000|wh1000xm4|WH 1000XM5|ce250|250x|12x18|12 x 18|"
     "usbc|wifi|wi fi|c++|teapot|tea pot|castironteapot|table|tables |battery|mens shirt|dog bed|"
     "bed dog|bed bed|couch|sofa|hea|hea |hea?|s|oak cof|glass tea p|coffeeta|zorblx|Lether SOFFA!|"
-    "receiver|microfone|creme brulee|café filter|2 litre|kopfhorer strasse|🎧|οδος|istanbul|"
+    "sfoa|receiver|microfone|creme brulee|café filter|2 litre|kopfhorer strasse|🎧|οδος|istanbul|"
     f"париж|手机|无线耳|𐐨𐐩𐐫𐐪𐐬|bold|{'x' * 39}|zzqxv||?!|\u0301"
 ).split("|")
 

@@ -72,6 +72,7 @@ export class Matcher {
     const ranked = this.vocabulary
       .nearInLetters(word, OVERLAP / 2, 4 * NEIGHBOURS)
       .map(([entry]) => entry)
+      .concat(this.vocabulary.swapped(word))
       .sort((a, b) => b.count - a.count || (a.word < b.word ? -1 : 1));
     for (let edits = 1; edits <= Math.min(2, length(word) / 3); edits++) {
       for (const { spelling } of ranked.filter((entry) => within(edits, word, entry.word))) {
@@ -111,7 +112,9 @@ export class Matcher {
   /** Offers the words that are spelt like `word`, once for each reason. */
   #alike(word, real, offer) {
     const trust = real || this.vocabulary.find(word) ? DOUBT : 1;
-    for (const [entry, overlap] of this.vocabulary.nearInLetters(word, OVERLAP, NEIGHBOURS)) {
+    const near = this.vocabulary.nearInLetters(word, OVERLAP, NEIGHBOURS);
+    const swapped = this.vocabulary.swapped(word).map((entry) => [entry, 0]);
+    for (const [entry, overlap] of [...near, ...swapped]) {
       const longer = Math.max(length(word), length(entry.word));
       if (longer > 3 && !isCode(word) && within(1, word, entry.word)) {
         offer(entry, trust * TYPO * (1 - 1 / longer));

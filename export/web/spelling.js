@@ -22,6 +22,15 @@ export function plurals(word) {
     .filter((form) => Math.min(length(word), length(form)) >= 3);
 }
 
+/** Returns a short word with each pair of neighbours swapped, which leaves few bigrams alike. */
+export function swaps(word) {
+  const chars = [...word];
+  if (chars.length < 4 || chars.length > 6) return [];
+  return chars
+    .slice(1)
+    .map((next, at) => [...chars.slice(0, at), next, chars[at], ...chars.slice(at + 2)].join(""));
+}
+
 /** Returns a 16-bit hash of each pair of neighbouring letters. */
 export function hashes(letters) {
   const codes = [...letters].map((char) => char.codePointAt(0));

@@ -2,7 +2,7 @@
 // It follows kerakd/retrieval/vocabulary.py.
 
 import { Index } from "./search.js";
-import { fold, hashes } from "./spelling.js";
+import { fold, hashes, swaps } from "./spelling.js";
 
 const LONGEST_PIECE = 32;
 
@@ -63,6 +63,11 @@ export class Vocabulary {
       if (count >= 2 && overlap >= floor) near.push([entry, overlap]);
     }
     return best(near, k);
+  }
+
+  /** Returns the entries of the other words that are `swaps` of a word. */
+  swapped(word) {
+    return swaps(word).flatMap((form) => (form !== word && this.find(form)) || []);
   }
 
   /** Returns the entries of the longer words that begin with `start`. */

@@ -106,7 +106,8 @@ class Matcher:
         vocabulary, word = self.vocabulary, spelling.fold(typed)
         if spelling.is_code(word) or self._encoder.stored([typed])[0]:
             return None
-        near = vocabulary.near_in_letters(word, OVERLAP / 2, 4 * NEIGHBOURS)
+        near = [*vocabulary.near_in_letters(word, OVERLAP / 2, 4 * NEIGHBOURS)]
+        near += vocabulary.swapped(word)
         ranked = sorted(near, key=lambda at: (-vocabulary.counts.values[at], vocabulary.words[at]))
         for edits in range(1, min(2, len(word) // 3) + 1):
             for at in ranked:
@@ -155,7 +156,9 @@ class Matcher:
         """Yields the words that are spelt like `word`, once for each reason, with its strength."""
         vocabulary, code = self.vocabulary, spelling.is_code(word)
         trust = DOUBT if real or vocabulary.find(word) is not None else 1
-        for at, overlap in vocabulary.near_in_letters(word, OVERLAP, NEIGHBOURS).items():
+        swapped = dict.fromkeys(vocabulary.swapped(word), 0.0)
+        near = swapped | vocabulary.near_in_letters(word, OVERLAP, NEIGHBOURS)
+        for at, overlap in near.items():
             other = vocabulary.words[at]
             longer = max(len(word), len(other))
             if longer > 3 and not code and spelling.within(1, word, other):

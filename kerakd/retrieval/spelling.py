@@ -10,6 +10,7 @@ import numpy as np
 _UNSEEN = re.compile("[\u0300-\u036f'’]")  # Accents and apostrophes.
 _DIGIT = re.compile("[0-9]")
 _ENDINGS = [("", "s"), ("s", ""), ("", "es"), ("es", ""), ("y", "ies"), ("ies", "y")]
+_SWAPPED = range(4, 7)  # Lengths. A longer word keeps enough of its bigrams to be found by them.
 
 
 def fold(word: str) -> str:
@@ -31,6 +32,12 @@ def plurals(word: str) -> list[str]:
         for old, new in _ENDINGS
         if word.endswith(old) and min(len(word), len(word) - len(old) + len(new)) >= 3
     ]
+
+
+def swaps(word: str) -> list[str]:
+    """Returns a short word with each pair of neighbours swapped, which leaves few bigrams alike."""
+    places = range(len(word) - 1) if len(word) in _SWAPPED else ()
+    return [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in places]
 
 
 def hashes(letters: str) -> set[int]:

@@ -92,6 +92,11 @@ class Vocabulary:
         overlaps = 2 * shared[near] / (self._sizes.values[near] + len(hashes))
         return self._best(near[overlaps >= floor], overlaps[overlaps >= floor], k)
 
+    def swapped(self, word: str) -> list[int]:
+        """Returns the other words that are `spelling.swaps` of a word."""
+        found = (self.find(form) for form in spelling.swaps(word) if form != word)
+        return [at for at in found if at is not None]
+
     def completions(self, start: str) -> tuple[int, ...]:
         """Returns the longer words that begin with `start`."""
         rarest = sorted(spelling.hashes(f" {start}"), key=self._bigrams.size)[:1]

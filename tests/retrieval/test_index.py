@@ -189,6 +189,13 @@ def test_did_you_mean_mends_typos_to_the_texts_own_words(shop, query, meant):
     assert shop.suggest(query) == meant
 
 
+def test_swapped_letters_are_mended_among_many_words_that_share_more_bigrams(english):
+    crowd = " ".join(f"zro{a}{b}" for a in "cdfghjklm" for b in "cdfghjklm")
+    index = english.index([crowd, "Zorb ride"])
+    assert 1 in dict(index.search("zrob"))
+    assert index.suggest("zrob") == "zorb"
+
+
 def test_a_hidden_word_is_found_but_never_suggested(english):
     texts = ["vrindelco", "vrindelco", "vrindelca"]
     hiding = Changed(english, hidden=lambda words: np.isin(words, ["vrindelco"]))

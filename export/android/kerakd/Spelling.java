@@ -47,6 +47,20 @@ final class Spelling {
     return forms;
   }
 
+  /** Returns a short word with each pair of neighbours swapped, which leaves few bigrams alike. */
+  static List<String> swaps(String word) {
+    List<String> forms = new ArrayList<>();
+    int length = length(word);
+    for (int at = 1; length >= 4 && length <= 6 && at < length; at++) {
+      int[] codes = word.codePoints().toArray();
+      int next = codes[at];
+      codes[at] = codes[at - 1];
+      codes[at - 1] = next;
+      forms.add(new String(codes, 0, length));
+    }
+    return forms;
+  }
+
   /** Returns a 16-bit hash of each pair of neighbouring letters, in order. */
   static Set<Integer> hashes(String letters) {
     int[] codes = letters.codePoints().toArray();

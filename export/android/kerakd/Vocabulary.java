@@ -81,6 +81,15 @@ final class Vocabulary {
     return best(near, k);
   }
 
+  /** Returns the entries of the other words that are {@link Spelling#swaps} of a word. */
+  List<Entry> swapped(String word) {
+    List<Entry> found = new ArrayList<>();
+    for (String form : Spelling.swaps(word)) {
+      if (!form.equals(word) && find(form) != null) found.add(find(form));
+    }
+    return found;
+  }
+
   /** Returns the entries of the longer words that begin with {@code start}. */
   List<Entry> completions(String start) {
     List<Entry> found = new ArrayList<>();

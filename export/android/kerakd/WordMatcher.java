@@ -123,6 +123,7 @@ final class WordMatcher {
     if (Spelling.isCode(word) || encoder.stored(typed)) return null;
     List<Entry> ranked =
         new ArrayList<>(vocabulary.nearInLetters(word, OVERLAP / 2, 4 * NEIGHBOURS).keySet());
+    ranked.addAll(vocabulary.swapped(word));
     ranked.sort(Comparator.<Entry>comparingInt(e -> -e.rows.size()).thenComparing(e -> e.word));
     for (int edits = 1; edits <= Math.min(2, Spelling.length(word) / 3); edits++) {
       for (Entry entry : ranked) {
@@ -171,6 +172,7 @@ final class WordMatcher {
     double trust = real || vocabulary.find(word) != null ? DOUBT : 1;
     boolean telling = word.length() > 3 || word.chars().anyMatch(c -> c > 0x7f);
     Map<Entry, Double> near = vocabulary.nearInLetters(word, OVERLAP, NEIGHBOURS);
+    for (Entry entry : vocabulary.swapped(word)) near.putIfAbsent(entry, 0.0);
     for (Entry entry : near.keySet()) {
       double longer = Math.max(Spelling.length(word), Spelling.length(entry.word));
       if (longer > 3 && !Spelling.isCode(word) && Spelling.within(1, word, entry.word)) {
