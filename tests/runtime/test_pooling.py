@@ -123,7 +123,7 @@ def test_the_common_words_leave_the_cache_its_whole_size(streaming):
 @pytest.mark.parametrize("between", [" ", ","])
 def test_a_stream_of_texts_with_many_new_words_is_embedded_in_batches(streaming, between):
     opened, calls = streaming
-    for start in 1000, 2000:
+    for start in 1000, 2000, 3000:
         calls.clear()
         opened.embed_text([between.join(f"qz{start + at}" for at in range(120))])
     assert 0 < len(calls) < 5
