@@ -66,7 +66,8 @@ class Alphabet:
         others = [char for char, _ in counts.most_common() if char not in kept]
         narrow = {*kept, *others[: max(_ONE_BYTE - len(kept), 0)]}
         enough = sum(map(narrow.issuperset, words)) >= _MOSTLY * len(words)
-        return cls(narrow if enough else [*kept, *others], cased)
+        chosen = narrow if enough else [*kept, *others]
+        return cls((char for char in chosen if ord(char) < LAST_CODE_POINT), cased)
 
     @functools.cached_property
     def code_points(self) -> np.ndarray:

@@ -96,6 +96,17 @@ def test_accents_change_a_score_only_if_the_gate_reads_them(accents):
     assert len(set(np.asarray(out["logits"])[:, 0].round(4))) == (3 if accents else 1)
 
 
+def test_a_common_letter_past_the_last_script_changes_no_other_score():
+    logits = []
+    for letters in LETTERS + "é", LETTERS + "\U000f0001":
+        tables, *others = inputs(WORDS, ALPHABET)
+        gate = LexiconGate(ALPHABET, 4, 5, letters)
+        logits += [
+            gate.mix(Lexicon.holding(tables), ALPHABET.ids(TYPED)[:, :12], *others)["logits"]
+        ]
+    np.testing.assert_array_equal(*logits)
+
+
 def test_trigram_parts_are_as_alike_as_the_words_trigrams():
     parts = np.asarray(identity.trigrams(ALPHABET.ids(["zorblax", "zorblaxian", "quimby"]), 1000))
     assert cosines(parts[0], parts[1]) == pytest.approx(6 / np.sqrt(7 * 10), abs=0.1)

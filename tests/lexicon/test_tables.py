@@ -139,6 +139,12 @@ def test_a_stray_wide_letter_gives_way_unless_it_is_required():
     assert set(strays) < set(Alphabet.for_lexicon(strays, [], cased=False).characters)
 
 
+def test_a_private_use_character_past_the_last_script_is_in_no_listed_word():
+    words = ["icon\U000f0001", "icon"]
+    alphabet = Alphabet.for_lexicon(words, [], cased=False)
+    assert spellings.spellable(words, alphabet).tolist() == [False, True]
+
+
 def test_pointers_recover_a_vector_that_is_a_sum_of_core_words():
     core = np.r_[np.zeros((1, 32), np.float32), VECTORS[:50]]
     tables = pointers.build(0.9 * core[[3, 7]] + 0.5 * core[[20, 41]], core, 2)

@@ -222,7 +222,7 @@ def _letter_classes(alphabet: Alphabet, letters: str) -> np.ndarray:
     if not letters:
         return np.array([0, *(np.arange(alphabet.size - 1) % 31 + 1)], np.float32)
     classes = np.array([0] + [1] * (alphabet.size - 1), np.float32)
-    classes[alphabet.table[list(map(ord, letters))]] = np.arange(2, len(letters) + 2)
+    classes[alphabet.ids(list(letters))[:, 0]] = np.arange(2, len(letters) + 2)
     return classes[alphabet.unaccented]
 
 
