@@ -22,7 +22,7 @@ export function plurals(word) {
     .filter((form) => Math.min(length(word), length(form)) >= 3);
 }
 
-/** Returns a short word with each pair of neighbours swapped, which leaves few bigrams alike. */
+/** Returns each spelling that a swap of two neighbouring letters makes of a short word. */
 export function swaps(word) {
   const chars = [...word];
   if (chars.length < 4 || chars.length > 6) return [];

@@ -69,10 +69,7 @@ class Graph:
 
     def call(self, signature: str, inputs: np.ndarray) -> Outputs:
         """Returns a signature's outputs. A batch size other than the last costs a new plan."""
-        try:
-            opened = self._idle.get_nowait()
-        except queue.Empty:
-            opened = self._open() if self._spare.acquire(blocking=False) else self._idle.get()
+        opened = self._borrow()
         try:
             runner, key = opened[1][signature]
             return runner(**{key: inputs})
@@ -80,15 +77,14 @@ class Graph:
             self._idle.put(opened)
 
     def constant(self, name: str) -> np.ndarray:
-        """Returns a copy of a named constant. The last subgraphs are small, so they come first."""
-        interpreter, _ = opened = self._idle.get()
+        """Returns a copy of a named constant, searching the last and smallest subgraphs first."""
+        interpreter, _ = opened = self._borrow()
         try:
-            return next(
-                interpreter.get_tensor(tensor["index"], subgraph)
-                for subgraph in reversed(range(interpreter.num_subgraphs()))
-                for tensor in interpreter.get_tensor_details(subgraph)
-                if tensor["name"] == name
-            )
+            for subgraph in reversed(range(interpreter.num_subgraphs())):
+                for tensor in interpreter.get_tensor_details(subgraph):
+                    if tensor["name"] == name:
+                        return interpreter.get_tensor(tensor["index"], subgraph)
+            raise _damaged(self._source)
         finally:
             self._idle.put(opened)
 
@@ -113,6 +109,12 @@ class Graph:
             for name, values in out.items():
                 values[rows] = part[name]
         return out
+
+    def _borrow(self) -> _Opened:
+        try:
+            return self._idle.get_nowait()
+        except queue.Empty:
+            return self._open() if self._spare.acquire(blocking=False) else self._idle.get()
 
     def _open(self) -> _Opened:
         interpreter = Interpreter(model_content=self._content, num_threads=self._threads)

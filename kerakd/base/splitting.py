@@ -26,7 +26,8 @@ class Splitter:
         unspaced: A pattern for the least part of a script that is written without spaces.
         compounds: Returns the lexicon's words of several units, and perhaps others of its words.
             It is called only when a text needs them.
-        known: Tells whether the lexicon holds a word of one unit. Few texts need it.
+        known: Tells whether the lexicon holds a word of one unit. It is asked only about one that
+            an apostrophe follows, such as `dog` in `dog's`.
         fold: Gives the spelling that the lexicon has, of the same length.
     """
 

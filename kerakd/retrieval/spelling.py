@@ -35,7 +35,7 @@ def plurals(word: str) -> list[str]:
 
 
 def swaps(word: str) -> list[str]:
-    """Returns a short word with each pair of neighbours swapped, which leaves few bigrams alike."""
+    """Returns each spelling that a swap of two neighbouring letters makes of a short word."""
     places = range(len(word) - 1) if len(word) in _SWAPPED else ()
     return [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in places]
 

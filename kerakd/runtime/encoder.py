@@ -77,7 +77,7 @@ class Encoder:
         normalise = text.Normaliser(metadata.replacements, metadata.ignored, metadata.symbols)
         router = Router(self.graph, metadata)
         self._vocabulary = Vocabulary(self.graph, metadata)
-        cut = _splitter(metadata, self._vocabulary, router)
+        cut = _splitter(metadata, self._vocabulary)
 
         # The caches do not refer to `self`, so their memory is freed with the encoder.
         def vectors(words: list[str]) -> np.ndarray:
@@ -285,14 +285,11 @@ class Encoder:
         return Int8Table((self.weighted(block)[0] for block in blocks), self.threads)
 
 
-def _splitter(
-    metadata: Metadata, vocabulary: Vocabulary, router: Router
-) -> Callable[[str], Iterable[str]]:
+def _splitter(metadata: Metadata, vocabulary: Vocabulary) -> Callable[[str], Iterable[str]]:
     """Returns the rule by which a file cuts a normalised text into words."""
     marks = metadata.separators, metadata.apostrophes
     if not metadata.longest_match:
         return splitting.split_at_separators(*marks)
-    compounds = vocabulary.compounds if metadata.has_lexicon else tuple
     fold = functools.partial(text.fold_normalised, cased=metadata.cased)
     rules = *marks, metadata.spaces, metadata.unspaced
-    return splitting.Splitter(*rules, compounds, router.known, fold)
+    return splitting.Splitter(*rules, vocabulary.irregular, vocabulary.knows, fold)

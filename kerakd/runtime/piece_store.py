@@ -17,7 +17,7 @@ import numpy as np
 
 from kerakd.base.metadata import Metadata
 from kerakd.runtime.cache import Store
-from kerakd.runtime.pieces import PieceIndex, split
+from kerakd.runtime.pieces import PieceIndex, plain_spans
 from kerakd.runtime.router import Router
 from kerakd.runtime.sums import Spans, sum_rows
 from kerakd.runtime.vocabulary import Vocabulary
@@ -27,7 +27,7 @@ _FEW = 4  # More new words than this in a text cost less together.
 _SINGLY = 128  # Words to add one by one, before looking again at how many a text brings.
 _CORE_BLOCK, _NEW_BLOCK = 2048, 16_384  # Words to fetch at a time.
 _STREAMED = 2**16  # Words to take at a time from a huge text.
-_MANY, _LONG = 64, 8192  # Texts, or characters, that repay the use of a `PieceIndex`.
+_INDEXED = 6000  # The size of texts that repays the use of a `PieceIndex`.
 _NO_WORD = b" "
 
 
@@ -57,15 +57,24 @@ class PieceStore(Store[bytes]):
             self._add_pieces(new)
         return self.find(pieces)
 
-    def add_texts(self, texts: list[str]) -> Spans:
-        """Adds together the pieces that it lacks, and returns the rows of each text."""
-        if len(texts) < _MANY and sum(map(len, texts)) < _LONG:
-            return split(texts, self.add)
+    def holds(self, texts: list[str]) -> bool:
+        """Returns whether every piece of some texts has a row."""
+        return all(map(self.__contains__, " ".join(texts).encode("utf-8", "surrogatepass").split()))
+
+    def add_texts(self, texts: list[str], size: int) -> Spans:
+        """Adds together the pieces that it lacks, and returns the rows of each text.
+
+        Args:
+            texts: One or more.
+            size: About how many characters they hold.
+        """
+        if size < _INDEXED:
+            return plain_spans(texts, self.add)
         try:
             index = self._idle.pop()
         except IndexError:  # There is none yet, or another thread has it.
             index = PieceIndex()
-        found = index.spans(texts, self.add)
+        found = index.spans(texts, size, self.add)
         self._idle.append(index)
         return found
 
@@ -116,8 +125,8 @@ class PieceStore(Store[bytes]):
             self._add_sum(piece, _keys(line.split()))
 
     def _add_core(self) -> None:
-        core, room = self._vocabulary.core(), self.room
-        if 0 < len(core) <= self.capacity:
+        core, room = self._vocabulary.core(self.capacity), self.room
+        if core:
             for start in range(0, len(core), _CORE_BLOCK):
                 words = core[start : start + _CORE_BLOCK]
                 self._add_words(_keys(map(str.encode, words)), words)

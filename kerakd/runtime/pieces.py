@@ -11,7 +11,7 @@ from kerakd.runtime.sums import Spans
 Find = Callable[[list[bytes]], np.ndarray]
 """Returns the rows of some pieces."""
 
-_STEP = 2048  # Texts to handle at a time: as many as stay in the processor's cache.
+_STEP = 200_000  # Characters to handle at a time: about as many as stay in the processor's cache.
 _JOINED = 64  # Texts to encode at a time. One character outside ASCII slows all that join it.
 _COMPARED = 16  # Bytes of each piece that are read, as two integers.
 _MASKS = (0xFF * np.tri(_COMPARED + 1, _COMPARED, -1, np.uint8)).view(np.uint64)
@@ -34,10 +34,10 @@ class PieceIndex:
         self._rows = np.full(len(self._keys), _FREE, np.int32)
         self._rows[[_END_SLOT, _NO_SLOT]] = _END_ROW, _NO_ROW
 
-    def spans(self, texts: list[str], find: Find) -> Spans:
-        """Returns what `split` does, for one or more texts. It calls `find` once."""
-        others = list[bytes]()
-        steps = [self._search(texts[at : at + _STEP], others) for at in range(0, len(texts), _STEP)]
+    def spans(self, texts: list[str], size: int, find: Find) -> Spans:
+        """Returns `plain_spans` of texts of about `size` characters. It calls `find` once."""
+        step, others = len(texts) * _STEP // size + 1, list[bytes]()
+        steps = [self._search(texts[at : at + step], others) for at in range(0, len(texts), step)]
         if len(new := np.flatnonzero(self._rows == _NEW)):
             # The commonest come first, so that what Python keeps for them shares cache lines.
             new = new[np.argsort(-np.bincount(steps[0], minlength=len(self._rows))[new])]
@@ -52,7 +52,8 @@ class PieceIndex:
         """Returns the slot of each piece. One that has none joins `others`."""
         data = _join(texts)
         codes = np.frombuffer(data, np.uint8)
-        if len(codes) - np.count_nonzero(codes) > len(texts):  # Normalising would do the same.
+        if len(codes) - np.count_nonzero(codes) > len(texts):
+            # A text's own NUL would pass for its end. Normalising replaces it in the same way.
             return self._search([text.replace("\0", "\ufffd") for text in texts], others)
         blank = (codes == ord(" ")) | (codes - ord("\t") <= ord("\r") - ord("\t"))  # Wraps below.
         before, last = (blank[1:] != blank[:-1]).nonzero()[0].reshape(-1, 2).T
@@ -60,7 +61,7 @@ class PieceIndex:
         keys = windows(codes[1:], before, _COMPARED).view(np.uint64)  # (pieces, 2)
         keys &= _MASKS.take(lengths, 0, mode="clip")
         long = (lengths > _COMPARED).nonzero()[0]
-        keys[long] = 0
+        keys[long] = 0  # As `_END`, so that they claim no slot.
         slots = self._place(keys)
         slots[long] = _NO_SLOT
         lost = (slots == _NO_SLOT).nonzero()[0]
@@ -86,7 +87,7 @@ class PieceIndex:
         return ((self._keys.take(slots, 0) != keys).view(np.uint16)[:, 0] != 0).nonzero()[0]
 
 
-def split(texts: list[str], find: Find) -> Spans:
+def plain_spans(texts: list[str], find: Find) -> Spans:
     """Returns the rows of each text's pieces: the UTF-8 between its ASCII white space."""
     pieces = [text.encode("utf-8", "surrogatepass").split() for text in texts]
     edges = np.array([0, *itertools.accumulate(map(len, pieces))])

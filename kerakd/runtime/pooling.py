@@ -17,7 +17,8 @@ from kerakd.runtime.sums import GATHERED, ONES, sum_rows, sum_spans
 
 _BLOCK = 2**21  # Characters after which a block of whole texts ends, to bound the memory used.
 _OVERHEAD = 32  # The characters that a text counts for beside its own, since it takes a row.
-_FEW = 16  # Up to this many texts cost less one by one.
+_SMALL = 1500  # Up to this size, texts with no new piece cost less one by one.
+_HUGE = 2**20  # A longer text is summed as it is read, in another order, which sets its last bits.
 _SHORT = 2 * GATHERED  # Characters that can hold no more pieces than are gathered at once.
 
 
@@ -33,12 +34,12 @@ class Pooler:
     def embed(self, texts: list[str]) -> np.ndarray:
         """Returns a row for each text."""
         out = np.empty((len(texts), self._dim), np.float32)
-        for start, end in itertools.pairwise(_block_edges(texts)):
-            if end - start <= _FEW:
-                for at in range(start, end):
-                    out[at] = self.embed_one(texts[at])
+        for start, end, size in _blocks(texts):
+            block = texts[start:end]
+            if len(block) == 1 or (size <= _SMALL and self._store.holds(block)):
+                out[start:end] = np.concatenate(list(map(self.embed_one, block)))
             else:
-                self._embed_block(texts[start:end], out[start:end])
+                self._embed_block(block, size, out[start:end])
         return out
 
     def embed_one(self, text: str) -> np.ndarray:
@@ -67,15 +68,15 @@ class Pooler:
         return vector
 
     def _sum(self, store: PieceStore, text: str) -> np.ndarray:
-        if len(text) > _BLOCK:
+        if len(text) > _HUGE:
             return store.sum_unkept(text)
         rows = store.add(text.encode("utf-8", "surrogatepass").split())
         self._renew(store)
         return sum_rows(store.table, rows)
 
-    def _embed_block(self, texts: list[str], out: np.ndarray) -> None:
+    def _embed_block(self, texts: list[str], size: int, out: np.ndarray) -> None:
         store = self._store
-        spans = store.add_texts(texts)
+        spans = store.add_texts(texts, size)
         self._renew(store)
         for some, sums in sum_spans(store.table, spans):
             divisors = np.sqrt(np.vecdot(sums, sums)) if self._unit_length else sums[:, -1]
@@ -109,11 +110,12 @@ class _Buffers:
         self.cell = self.divisor.data.cast("B").cast("f")
 
 
-def _block_edges(texts: list[str]) -> list[int]:
-    """Returns where the blocks start and end. A huge text is a block by itself."""
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    if lengths.sum() + _OVERHEAD * len(texts) <= _BLOCK:
-        return sorted({0, len(texts)})
-    huge = np.flatnonzero(lengths > _BLOCK)
-    full = np.flatnonzero(np.diff(np.cumsum(lengths + _OVERHEAD) // _BLOCK)) + 1
-    return sorted({0, *full, *huge, *huge + 1, len(texts)})
+def _blocks(texts: list[str]) -> list[tuple[int, int, int]]:
+    """Returns the start, end and size of each block. A huge text is a block by itself."""
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + _OVERHEAD
+    if (size := int(sizes.sum())) <= _HUGE:
+        return [(0, len(texts), size)] if texts else []
+    huge = np.flatnonzero(sizes > _HUGE)
+    full = np.flatnonzero(np.diff(np.cumsum(sizes) // _BLOCK)) + 1
+    edges = itertools.pairwise(sorted({0, *full, *huge, *huge + 1, len(texts)}))
+    return [(start, end, int(sizes[start:end].sum())) for start, end in edges]

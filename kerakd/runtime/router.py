@@ -86,13 +86,6 @@ class Router:
             out[rows] = self._look_up(words[rows], width)[0] != _NOT_STORED
         return out
 
-    def known(self, word: str) -> bool:
-        """Returns whether the lexicon lists a word."""
-        if not self._metadata.has_lexicon:
-            return False
-        # This signature is seldom given a batch, so it keeps its plan for one row.
-        return bool(self._graph.call(f"lookup_{text.MAX_CHARS}", text.pack([word]))["known"][0])
-
     def outputs(self, words: Sequence[str]) -> Outputs:
         """Returns every output of the `embed` signature."""
         out = self._graph.run("embed", text.pack(words or [""]), _EMBED_BATCH)

@@ -11,13 +11,20 @@ from kerakd.base.graph import Graph, Outputs
 from kerakd.base.metadata import Metadata
 
 _BATCH = 1024
+_ANSWERS = 4096  # Of `knows`, to keep.
 
 
 class Vocabulary:
-    """Reads the `spell` signature."""
+    """Reads the `spell` signature.
+
+    Spelling every word would delay a first answer, so a format 2 lexicon's tables say which rows
+    to spell when only some are wanted. A table has one more row than `spell`: its first is no word.
+    """
 
     def __init__(self, graph: Graph, metadata: Metadata):
         self._graph, self._metadata = graph, metadata
+        self._has_tables = metadata.has_lexicon and metadata.format_version > 1
+        self._known = functools.lru_cache(_ANSWERS)(functools.partial(_known, graph))
 
     def words(self) -> tuple[str, ...]:
         """Returns the folded words, commonest first."""
@@ -27,24 +34,29 @@ class Vocabulary:
         """Returns the rows of the words that are not to be offered."""
         return self._spelt[1]
 
-    def core(self) -> list[str]:
-        """Returns the words that have a vector of their own. Format 1 does not say."""
-        if not (self._metadata.has_lexicon and self._metadata.format_version > 1):
+    def knows(self, word: str) -> bool:
+        """Returns whether the lexicon lists a normalised word."""
+        return self._metadata.has_lexicon and len(word) <= text.MAX_CHARS and self._known(word)
+
+    def core(self, most: int) -> list[str]:
+        """Returns the words that have a vector of their own, or none if they outnumber `most`."""
+        return self._words_at(self._core_rows) if len(self._core_rows) <= most else []
+
+    def irregular(self) -> list[str]:
+        """Returns the lexicon's words that hold more than ASCII letters, digits and spaces."""
+        if not self._has_tables:
             return []
-        if not self._metadata.has_pointers:
-            return list(self.words())
-        return self._words_at(np.flatnonzero(self._graph.constant("table_store_homes")[1:] > 0))
-
-    def compounds(self) -> list[str]:
-        """Returns a format 2 lexicon's words that hold more than ASCII letters, digits and spaces.
-
-        They are few, so finding them in its tables takes a tenth of the time of `words`.
-        """
         letters, ends = (self._graph.constant(f"table_spellings_{x}") for x in ("letters", "ends"))
         points = Alphabet(self._metadata.alphabet).code_points.tolist()
         other = np.array([not _is_plain(chr(point)) for point in points])
-        places = np.flatnonzero(other[letters[: ends[-1]]])
-        return self._words_at([*dict.fromkeys(ends[2:].searchsorted(places, "right").tolist())])
+        rows = ends[2:].searchsorted(np.flatnonzero(other[letters[: ends[-1]]]), "right")
+        return self._words_at(rows[np.diff(rows, prepend=-1) > 0])
+
+    @functools.cached_property
+    def _core_rows(self) -> np.ndarray:
+        if self._metadata.has_pointers:
+            return np.flatnonzero(self._graph.constant("table_store_homes")[1:] > 0)
+        return np.arange(self._metadata.vocabulary_size if self._has_tables else 0)
 
     @functools.cached_property
     def _spelt(self) -> tuple[tuple[str, ...], list[int]]:
@@ -54,12 +66,17 @@ class Vocabulary:
             words += text.unpack(out["codes"])
         return tuple(words), hidden
 
-    def _words_at(self, rows: np.ndarray | list[int]) -> list[str]:
+    def _words_at(self, rows: np.ndarray) -> list[str]:
         return [word for out in self._spell(rows) for word in text.unpack(out["codes"])]
 
-    def _spell(self, rows: np.ndarray | list[int]) -> Iterator[Outputs]:
+    def _spell(self, rows: np.ndarray) -> Iterator[Outputs]:
         for start in range(0, len(rows), _BATCH):
-            yield self._graph.call("spell", np.array(rows[start : start + _BATCH], np.int32))
+            yield self._graph.call("spell", rows[start : start + _BATCH].astype(np.int32))
+
+
+def _known(graph: Graph, word: str) -> bool:
+    # Batches go to the narrower signature, so this one keeps its plan for one row.
+    return bool(graph.call(f"lookup_{text.MAX_CHARS}", text.pack([word]))["known"][0])
 
 
 def _is_plain(char: str) -> bool:

@@ -32,24 +32,24 @@ def pieces_of(spans, numbers):
 @given(calls=st.lists(WORDS, max_size=3))
 def test_the_index_finds_the_pieces_of_a_plain_split(slot_bits, calls):
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"_SLOT_BITS": slot_bits, "_STEP": 7, "_JOINED": 3}.items():
+        for name, value in {"_SLOT_BITS": slot_bits, "_STEP": 6, "_JOINED": 3}.items():
             patch.setattr(pieces, name, value)
         index, numbers = pieces.PieceIndex(), Numbers()
         for words in calls:
             texts = [" ".join(words * 2), "", *words]
             expected = [text.replace("\0", "\ufffd").encode().split() for text in texts]
-            assert pieces_of(index.spans(texts, numbers), numbers) == expected
+            assert pieces_of(index.spans(texts, len(texts), numbers), numbers) == expected
 
 
 def test_a_plain_split_cuts_only_at_ascii_white_space():
     numbers = Numbers()
-    spans = pieces.split([" a\tb\xa0c ", "", "a"], numbers)
+    spans = pieces.plain_spans([" a\tb\xa0c ", "", "a"], numbers)
     assert pieces_of(spans, numbers) == [[b"a", "b\xa0c".encode()], [], [b"a"]]
 
 
 def test_a_piece_is_asked_for_once_and_the_commonest_first():
     index, numbers = pieces.PieceIndex(), Numbers()
     for _ in range(2):
-        spans = index.spans(["saw the cat the cat the"] * 5000, numbers)
+        spans = index.spans(["saw the cat the cat the"] * 20_000, 460_000, numbers)
     assert numbers.asked == [b"the", b"cat", b"saw"]
     assert pieces_of(spans, numbers)[-1] == b"saw the cat the cat the".split()

@@ -61,7 +61,7 @@ def test_a_later_call_leaves_an_earlier_result_alone(english):
 
 @pytest.mark.parametrize("phrase", ["北京，大学。", "the cat, "])
 def test_a_huge_text_is_read_in_bounded_memory(english, monkeypatch, phrase):
-    monkeypatch.setattr(pooling, "_BLOCK", 1000)
+    monkeypatch.setattr(pooling, "_HUGE", 1000)
     monkeypatch.setattr(piece_store, "_STREAMED", 500)
     expected, huge = english.embed_text([phrase])[0], phrase * 10_000
     tracemalloc.start()
@@ -126,6 +126,12 @@ def test_a_stream_of_texts_with_many_new_words_is_embedded_in_batches(streaming,
     for start in 1000, 2000, 3000:
         calls.clear()
         opened.embed_text([between.join(f"qz{start + at}" for at in range(120))])
+    assert 0 < len(calls) < 5
+
+
+def test_a_few_texts_share_their_calls_for_new_words(streaming):
+    opened, calls = streaming
+    opened.embed_text([f"qz{at}" for at in range(12)])
     assert 0 < len(calls) < 5
 
 

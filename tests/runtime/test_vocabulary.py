@@ -20,16 +20,18 @@ def opened(request, english, small):
     return made.get(request.param) or kerakd.load(FORMAT_2 / request.param)
 
 
-def test_the_compounds_are_the_words_with_more_than_letters_and_digits(opened):
+def test_the_irregular_words_are_those_with_more_than_letters_and_digits(opened):
     expected = [word for word in opened.vocabulary if re.search("[^a-z0-9 ]", word)]
-    assert Vocabulary(opened.graph, opened.metadata).compounds() == expected
+    assert Vocabulary(opened.graph, opened.metadata).irregular() == expected
 
 
 def test_the_core_is_the_words_of_the_first_tier(opened):
     words = opened.vocabulary
     tiers = opened.graph.run("lookup_32", text.pack(words), 256)["tier"]
     expected = [word for word, tier in zip(words, tiers, strict=True) if tier == 1]
-    assert Vocabulary(opened.graph, opened.metadata).core() == expected != []
+    vocabulary = Vocabulary(opened.graph, opened.metadata)
+    assert vocabulary.core(len(expected)) == expected != []
+    assert vocabulary.core(len(expected) - 1) == []
 
 
 def test_splitting_a_text_spells_few_words(monkeypatch):

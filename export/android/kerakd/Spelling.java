@@ -47,7 +47,7 @@ final class Spelling {
     return forms;
   }
 
-  /** Returns a short word with each pair of neighbours swapped, which leaves few bigrams alike. */
+  /** Returns each spelling that a swap of two neighbouring letters makes of a short word. */
   static List<String> swaps(String word) {
     List<String> forms = new ArrayList<>();
     int length = length(word);
