@@ -13,7 +13,7 @@ from kerakd.base import scripts, splitting, text
 from kerakd.base.arguments import as_count, as_strings
 from kerakd.base.graph import Graph, read_metadata
 from kerakd.base.metadata import Metadata
-from kerakd.runtime import morphs, offers
+from kerakd.runtime import offers
 from kerakd.runtime.cache import Cache
 from kerakd.runtime.piece_store import PieceStore
 from kerakd.runtime.pooling import Pooler
@@ -23,6 +23,7 @@ from kerakd.runtime.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from kerakd.retrieval.index import TextIndex
     from kerakd.retrieval.shortlist import Int8Table
+    from kerakd.runtime.morphs import Explanation
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
@@ -168,6 +169,8 @@ class Encoder:
             among: The only words to offer, which the model need not know. By default, `vocabulary`.
             offer_hidden: Whether hidden words may be offered.
         """
+        from kerakd.runtime import morphs
+
         words = self.normalise.each(as_strings(words))
         distinct = list(dict.fromkeys(words))
         typos = list(itertools.compress(distinct, ~self._router.stored(distinct)))
@@ -180,10 +183,14 @@ class Encoder:
 
     def segment(self, words: Iterable[str]) -> list[list[str]]:
         """Returns each word's morphs, which spell it exactly as it was given."""
+        from kerakd.runtime import morphs
+
         return morphs.segment_words(self, as_strings(words))
 
-    def explain(self, word: str, *, offer_hidden: bool = False) -> morphs.Explanation:
+    def explain(self, word: str, *, offer_hidden: bool = False) -> "Explanation":
         """Returns a word's gate, the known words that its vector drew on, and its morph tree."""
+        from kerakd.runtime import morphs
+
         return morphs.explain_word(self, as_strings([word])[0], offer_hidden)
 
     def knows_script(self, texts: Iterable[str]) -> np.ndarray:
