@@ -24,7 +24,7 @@ from kerakd.runtime.vocabulary import Vocabulary
 
 _STREAM = 64  # The calls with new pieces that make a stream.
 _FEW = 4  # More new words than this in a text cost less together.
-_SINGLY = 128  # Words to add one by one, before looking again at how many a text brings.
+_SINGLY = 64  # Words to add one by one, before looking again at how many a text brings.
 _CORE_BLOCK, _NEW_BLOCK = 2048, 16_384  # Words to fetch at a time.
 _STREAMED = 2**16  # Words to take at a time from a huge text.
 _INDEXED = 6000  # The size of texts that repays the use of a `PieceIndex`.

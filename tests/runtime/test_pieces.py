@@ -37,6 +37,8 @@ def test_the_index_finds_the_pieces_of_a_plain_split(slot_bits, calls):
         index, numbers = pieces.PieceIndex(), Numbers()
         for words in calls:
             texts = [" ".join(words * 2), "", *words]
+            plain = [text.encode().split() for text in texts]
+            assert pieces_of(pieces.plain_spans(texts, numbers), numbers) == plain
             expected = [text.replace("\0", "\ufffd").encode().split() for text in texts]
             assert pieces_of(index.spans(texts, len(texts), numbers), numbers) == expected
 

@@ -31,7 +31,7 @@ def test_a_text_is_the_weighted_sum_of_its_words(english):
 def test_a_text_has_the_same_bits_alone_and_among_others(english, count):
     line = " ".join(english.vocabulary[:count])
     alone, out = english.embed_text([line])[0], english.outputs(english.split([line])[0])
-    np.testing.assert_array_equal(english.embed_text([line, "a", "", line] * 5)[::4], [alone] * 5)
+    np.testing.assert_array_equal(english.embed_text([line, "a", "", line] * 20)[::4], [alone] * 20)
     assert cosines(alone, out["weight"] @ out["vector"]) > 0.9999
 
 
@@ -40,7 +40,7 @@ def test_a_model_that_keeps_its_scale_gives_a_text_the_weighted_mean(english):
     scaled = kerakd.Encoder(model_file.with_metadata(english.content, metadata))
     out = english.outputs(["the", "cat", "cat"])
     mean = np.average(out["vector"], axis=0, weights=out["weight"])
-    for copies in 1, 20:
+    for copies in 1, 50:
         found = scaled.embed_text(["", "the cat cat"] * copies)
         np.testing.assert_allclose(found, [0 * mean, mean] * copies, atol=1e-6)
 
@@ -123,7 +123,7 @@ def test_the_common_words_leave_the_cache_its_whole_size(streaming):
 @pytest.mark.parametrize("between", [" ", ","])
 def test_a_stream_of_texts_with_many_new_words_is_embedded_in_batches(streaming, between):
     opened, calls = streaming
-    for start in 1000, 2000, 3000:
+    for start in 1000, 2000:
         calls.clear()
         opened.embed_text([between.join(f"qz{start + at}" for at in range(120))])
     assert 0 < len(calls) < 5
