@@ -60,9 +60,11 @@ _LAST_CASED = 0x1E943  # No later code point has a case.
 @functools.cache
 def folds(cased: bool) -> dict[str, str]:
     """Returns every character that a model reads as something else, and what it reads."""
-    every = np.arange(_LAST_CASED + 1, dtype="<u4").tobytes().decode("utf-32-le", "ignore")
-    pages = (every[start : start + 128] for start in range(0, len(every), 128))
-    chars = [*_ANY_CASE, *"".join(page for page in pages if page.casefold() != page)]
+    chars = list(_ANY_CASE)
+    if not cased:
+        every = np.arange(_LAST_CASED + 1, dtype="<u4").tobytes().decode("utf-32-le", "ignore")
+        pages = (every[start : start + 128] for start in range(0, len(every), 128))
+        chars += "".join(page for page in pages if page.casefold() != page)  # Few have a case.
     return {char: to for char in chars if (to := _fold_char(char, cased)) != char}
 
 

@@ -54,12 +54,6 @@ class Store(dict[Key, int]):
         self[key] = self[other]
         self.room -= _SHARING_KEY + len(key)
 
-    def share_each(self, keys: Iterable[Key], others: Iterable[Key]) -> None:
-        """Calls `share` on each pair that differs, but sooner."""
-        rows = {key: self[other] for key, other in zip(keys, others, strict=True) if key != other}
-        self.update(rows)
-        self.room -= _SHARING_KEY * len(rows) + sum(map(len, rows))
-
     def _write(self, values: np.ndarray, count: int, key_length: int) -> int:
         with self._lock:
             start, end = self._used, self._used + count

@@ -9,15 +9,14 @@ a stream is under way, the store fetches all the common words together: the file
 """
 
 import collections
-import operator
+import itertools
 from collections.abc import Callable, Iterable
-from itertools import compress, islice
 
 import numpy as np
 
 from kerakd.base.metadata import Metadata
 from kerakd.runtime.cache import Store
-from kerakd.runtime.pieces import PieceIndex, plain_spans
+from kerakd.runtime.pieces import PieceIndex, cut, plain_spans
 from kerakd.runtime.router import Router
 from kerakd.runtime.sums import Spans, sum_rows
 from kerakd.runtime.vocabulary import Vocabulary
@@ -59,7 +58,7 @@ class PieceStore(Store[bytes]):
 
     def holds(self, texts: list[str]) -> bool:
         """Returns whether every piece of some texts has a row."""
-        return all(map(self.__contains__, " ".join(texts).encode("utf-8", "surrogatepass").split()))
+        return all(map(self.__contains__, cut(" ".join(texts))))
 
     def add_texts(self, texts: list[str], size: int) -> Spans:
         """Adds together the pieces that it lacks, and returns the rows of each text.
@@ -81,7 +80,7 @@ class PieceStore(Store[bytes]):
     def sum_unkept(self, text: str) -> np.ndarray:
         """Returns the sum of the rows of a text of any length, in bounded memory."""
         words, total = iter(self._split(text)), np.zeros(self.table.shape[1], np.float32)
-        while counts := collections.Counter(islice(words, _STREAMED)):
+        while counts := collections.Counter(itertools.islice(words, _STREAMED)):
             rows = self._rows(*self._router.weighted(list(counts)))
             total += np.fromiter(counts.values(), np.float32) @ rows
         return total
@@ -90,39 +89,30 @@ class PieceStore(Store[bytes]):
         """Adds a piece by itself, if it is one of the few that the core left out."""
         if not (self._singly > 0 and self.room > 0 and piece.isascii()):
             raise KeyError(piece)
-        line = self._spell(piece)
-        if line.isalnum():
-            if line not in self:
-                self._add_alone(line)
-            if line != piece:
-                self.share(piece, line)
-        elif len(keys := _keys(line.split())) <= _FEW:
-            for key in self.lacking(keys):
-                self._add_alone(key)
-            self._add_sum(piece, keys)
-        else:
+        if len(keys := _keys(self._spell(piece).split())) > _FEW:
             raise KeyError(piece)
+        for key in keys:
+            if key not in self:  # ASCII keys are folded, so this word is not in the core.
+                self._singly -= 1
+                vector, weight = self._router.weighted_beyond_core(key.decode().lstrip(" "))
+                self.append(key, self._rows(vector, weight))
+        if keys != [piece]:
+            self._add_sum(piece, keys)
         return self[piece]
 
-    def _add_alone(self, key: bytes) -> None:
-        """Adds an ASCII word. Its key is folded and has no row, so it is not in the core."""
-        self._singly -= 1
-        self.append(key, self._rows(*self._router.weighted_beyond_core(key.decode().lstrip(" "))))
-
     def _add_pieces(self, pieces: list[bytes]) -> None:
-        lines = list(map(self._spell, pieces))
-        plain = list(map(bytes.isalnum, lines))  # Most pieces come to one plain word.
-        words = list(compress(lines, plain))
-        others = dict(compress(zip(pieces, lines, strict=True), map(operator.not_, plain)))
-        new = self.lacking([*words, *_keys(b" ".join(others.values()).split())])
+        lines = list(map(self._spell, pieces))  # Many lists would keep the collector busy.
+        new = self.lacking(_keys(b" ".join(lines).split()))
         self._singly = _SINGLY if self._has_core and len(new) <= _FEW else 0
         for start in range(0, len(new), _NEW_BLOCK):
             keys = new[start : start + _NEW_BLOCK]
             text = b"\n".join(keys).replace(b" ", b"").decode("utf-8", "surrogatepass")
             self._add_words(keys, text.split("\n"))
-        self.share_each(compress(pieces, plain), words)
-        for piece, line in others.items():
-            self._add_sum(piece, _keys(line.split()))
+        for piece, line in zip(pieces, lines, strict=True):
+            if not line.isalnum():
+                self._add_sum(piece, _keys(line.split()))
+            elif line != piece:
+                self.share(piece, line)
 
     def _add_core(self) -> None:
         core, room = self._vocabulary.core(self.capacity), self.room

@@ -87,9 +87,14 @@ class PieceIndex:
         return ((self._keys.take(slots, 0) != keys).view(np.uint16)[:, 0] != 0).nonzero()[0]
 
 
+def cut(text: str) -> list[bytes]:
+    """Returns a text's pieces: the UTF-8 between its ASCII white space."""
+    return text.encode("utf-8", "surrogatepass").split()
+
+
 def plain_spans(texts: list[str], find: Find) -> Spans:
-    """Returns the rows of each text's pieces: the UTF-8 between its ASCII white space."""
-    pieces = [text.encode("utf-8", "surrogatepass").split() for text in texts]
+    """Returns the rows of each text's pieces."""
+    pieces = list(map(cut, texts))
     edges = np.array([0, *itertools.accumulate(map(len, pieces))])
     return Spans(find(list(itertools.chain.from_iterable(pieces))), edges[:-1], edges[1:])
 

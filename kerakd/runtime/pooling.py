@@ -13,6 +13,7 @@ import numpy as np
 
 from kerakd.base.arrays import aligned
 from kerakd.runtime.piece_store import PieceStore
+from kerakd.runtime.pieces import cut
 from kerakd.runtime.sums import GATHERED, ONES, sum_rows, sum_spans
 
 _BLOCK = 2**21  # Characters after which a block of whole texts ends, to bound the memory used.
@@ -70,7 +71,7 @@ class Pooler:
     def _sum(self, store: PieceStore, text: str) -> np.ndarray:
         if len(text) > _HUGE:
             return store.sum_unkept(text)
-        rows = store.add(text.encode("utf-8", "surrogatepass").split())
+        rows = store.add(cut(text))
         self._renew(store)
         return sum_rows(store.table, rows)
 

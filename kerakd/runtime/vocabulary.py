@@ -18,7 +18,7 @@ class Vocabulary:
     """Reads the `spell` signature.
 
     Spelling every word would delay a first answer, so a format 2 lexicon's tables say which rows
-    to spell when only some are wanted. A table has one more row than `spell`: its first is no word.
+    to spell when only some are wanted. In the tables, row 0 is no word; `ends` has a 0 before it.
     """
 
     def __init__(self, graph: Graph, metadata: Metadata):

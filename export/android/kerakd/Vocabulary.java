@@ -85,7 +85,8 @@ final class Vocabulary {
   List<Entry> swapped(String word) {
     List<Entry> found = new ArrayList<>();
     for (String form : Spelling.swaps(word)) {
-      if (!form.equals(word) && find(form) != null) found.add(find(form));
+      Entry entry = find(form);
+      if (entry != null && !form.equals(word)) found.add(entry);
     }
     return found;
   }
